@@ -209,7 +209,7 @@ def _subject(name: Name) -> Name:
     return name if isinstance(name, Setting) else name[0].upper() + name[1:]
 
 
-class Column(Protocol):
+class ArrayLike(Protocol):
     """A list, an array, or a column of a data frame. Text and tuples are none of these."""
 
     def __len__(self) -> int: ...

@@ -4,6 +4,7 @@ A `Message` is a string, worded for Python. Any other front end words the same d
 so no code has to read a sentence.
 """
 
+import shlex
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple, Self
@@ -26,6 +27,26 @@ def as_keyword(setting: Setting) -> str:
     if setting.value is ...:
         return f"{setting.name}="
     return f"{setting.name}={setting.value!r}"
+
+
+def option_words(setting: Setting) -> list[str]:
+    """What a command line would hold for it."""
+    name = "--set" if setting.name == "values" else "--" + setting.name.replace("_", "-")
+    if isinstance(setting.value, dict):
+        return [word for key, value in setting.value.items() for word in (name, f"{key}={value}")]
+    if setting.value is False:
+        return ["--maximize" if name == "--minimize" else name.replace("--", "--no-", 1)]
+    if setting.value in (None, ...) or setting.value is True:
+        return [name]
+    return [name, str(setting.value)]
+
+
+def as_option(setting: Setting) -> str:
+    """
+    >>> [as_option(Setting("date_column", value)) for value in (None, ..., True, "day")]
+    ['--date-column', '--date-column', '--date-column', '--date-column day']
+    """
+    return shlex.join(option_words(setting))
 
 
 class Message(str):

@@ -69,6 +69,7 @@ def test_text_never_becomes_a_formula_in_a_csv():
 def test_the_optional_libraries_are_never_imported():
     code = (
         "import sys, stopping as st; st.solve(st.Reroll(st.Distribution.from_samples([1, 2])));"
+        "[getattr(st, name) for name in st.__all__];"
         "print({'pandas', 'polars', 'icepool', 'matplotlib', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
@@ -96,7 +97,7 @@ def test_the_manuals_notebook_ends_in_a_brief_report(tmp_path):
     notebook = nbformat.read(root / "docs" / "selling.ipynb", as_version=4)
     cells = NotebookClient(notebook, timeout=120).execute(cwd=str(tmp_path / "docs")).cells
     outputs = [output for cell in cells for output in cell.get("outputs", ())]
-    assert {output.output_type for output in outputs} == {"execute_result"}
+    assert {output.output_type for output in outputs} <= {"execute_result", "display_data"}
     (page,) = PdfReader(tmp_path / "docs" / "sale.pdf").pages
     assert "Accept the first offer" in outputs[-1].data["text/plain"]
     assert "Current" in page.extract_text()

@@ -43,11 +43,10 @@ def keys(value, path=""):
     if isinstance(value, list):
         return {key for item in value for key in keys(item, path)}
     if not isinstance(value, dict) or path.endswith(
-        ("measures.", "beats.", "dominates.", "iles.", "settings.", "test_worth.")
+        ("measures.", "beats.", "dominates.", "iles.", "settings.", "test_worth.", "belief.")
     ):
         return set()
-    own = {k: v for k, v in value.items() if not k.startswith("chance of ")}
-    return {found for k, v in own.items() for found in (path + k, *keys(v, f"{path}{k}."))}
+    return {found for k, v in value.items() for found in (path + k, *keys(v, f"{path}{k}."))}
 
 
 def made_by(expression):

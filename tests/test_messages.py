@@ -6,8 +6,7 @@ import pytest
 
 import stopping as st
 from stopping.cli import main
-from stopping.cli.options import as_option
-from stopping.messages import Setting
+from stopping.messages import Setting, as_option
 
 TWO_COLUMNS = "ask,bid\n3,1\n5,2"
 TWO_WAY_DATES = "day,price\n01/03/2025,1\n02/02/2025,2\n03/01/2025,3"

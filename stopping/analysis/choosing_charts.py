@@ -52,6 +52,8 @@ def chosen_chart(plan: Plan, positions: Positions) -> Chosen | None:
         return None
     weights, kept = positions.visits[among].tolist(), set(range(len(among)))
     best = [positions.actions[option] for option in positions.best[among]]
+    if len(varying) > 2 and len(set(best)) == 1:
+        return None
     for rank, field in enumerate(varying[2:]):
         commonest = _commonest(values[field], weights, best, 1 if rank else _MOST_PANELS)
         if len(commonest) < len(set(values[field])):

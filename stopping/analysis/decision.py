@@ -27,12 +27,15 @@ class Outline(NamedTuple):
     title: str
     subtitle: str
     #: In place of the plan's own.
-    headline: str = ""
-    #: What stands under the headline, such as the rest of the rule.
+    summary: str = ""
+    #: What stands under the summary, such as the rest of the rule.
     details: Sequence[Block] = ()
     #: In place of the usual figures, and of what is said of earnings and caution.
     facts: Sequence[tuple[str, str]] = ()
     earnings: Sequence[str] = ()
+    #: In place of what is usually said and shown of other rules.
+    against: Sequence[str] = ()
+    rules_table: Table | None = None
     #: Sentences: what the naive rule does, what would change the answer, and how far to trust it.
     naive: Sequence[str] = ()
     changes: Sequence[str] = ()
@@ -68,13 +71,13 @@ def refuse_a_rate(case: AnyCase) -> None:
 
 
 def _decision(case: AnyCase, outline: Outline) -> Iterator[Block]:
-    yield Lead(outline.headline or case.plan.headline)
+    yield Lead(outline.summary or case.plan.summary)
     yield from outline.details
     yield Facts(outline.facts) if outline.facts else findings.facts(case)
     paragraphs = {
         "What it costs" if case.problem.minimize else "What it earns": outline.earnings
         or findings.earnings(case),
-        "Against other rules": [*findings.gains(case), *outline.naive],
+        "Against other rules": outline.against or [*findings.gains(case), *outline.naive],
         "What caution would cost and buy": ()
         if outline.earnings
         else findings.caution(case, outline.affords_caution),
@@ -87,7 +90,7 @@ def _decision(case: AnyCase, outline: Outline) -> Iterator[Block]:
     texts = {heading: " ".join(sentences) for heading, sentences in paragraphs.items()}
     yield Findings([(heading, text) for heading, text in texts.items() if text])
     if any(rule is not case.own for rule in case.asked):
-        yield findings.policies_table(case)
+        yield outline.rules_table or findings.policies_table(case)
     yield from map(Caution, dict.fromkeys([*case.plan.warnings, *outline.warnings]))
     inputs = list(filter(None, [case.options.rules, *outline.inputs]))
     if inputs:

@@ -184,7 +184,7 @@ class OddsTable(Result):
             yield Grid(title, ", ".join(down), across, labels, columns, rows)
 
     def _draw(self, measures: Sequence[_Measure], ax: Axes) -> None:
-        from stopping.probability.plots import Line, draw_lines
+        from stopping.probability.plots import Trace, draw_lines
 
         along, *others = self.varied
         points: dict[tuple[object, ...], list[Number]] = {}
@@ -197,10 +197,10 @@ class OddsTable(Result):
                 words = [measure.title] if len(measures) > 1 else []
                 words += [cell.name] if len(self.names) > 1 else []
                 names[key] = ", ".join(filter(None, [*words, setting_text(rest)]))
-        lines = [Line(names[key], figures) for key, figures in points.items()]
+        lines = [Trace(names[key], figures) for key, figures in points.items()]
         title = measures[0].title if len(measures) == 1 else "Chance"
         if len(lines) == 1 and not measures[0].is_chance:
-            lines = [Line("mean", lines[0].figures, [cell.std for cell in self.cells])]
+            lines = [Trace("mean", lines[0].figures, [cell.std for cell in self.cells])]
         draw_lines(ax, along, self.varied[along], title, lines, percent=measures[0].is_chance)
 
 

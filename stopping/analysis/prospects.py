@@ -13,7 +13,7 @@ from stopping.errors import StoppingError
 from stopping.exact import Number
 
 
-class Range(NamedTuple):
+class LikelyRange(NamedTuple):
     """At least nine payoffs in ten fall within it."""
 
     low: Number
@@ -26,14 +26,14 @@ class Chance(NamedTuple):
     is_a_ceiling: bool = False
 
 
-def likely_range(played: Evaluation) -> Range | None:
+def likely_range(played: Evaluation) -> LikelyRange | None:
     try:
-        return Range(played.quantile(0.05), played.quantile(0.95))
+        return LikelyRange(played.quantile(0.05), played.quantile(0.95))
     except StoppingError:
         reach = math.sqrt(10) * played.std
     if not math.isfinite(reach + played.mean):
         return None
-    return Range(played.mean - reach, played.mean + reach)
+    return LikelyRange(played.mean - reach, played.mean + reach)
 
 
 def chance_of_worse_than(played: Evaluation, amount: Number) -> Chance:

@@ -13,7 +13,7 @@ from stopping.core.constraints import as_constraints
 from stopping.core.evaluation import Evaluation
 from stopping.core.objectives import Objective, as_objective
 from stopping.core.protocols import Plan, PlanT, Problem, Result
-from stopping.core.requests import Goal, ReportOptions, Sensitivity
+from stopping.core.requests import Goal, ReportOptions, Variation
 from stopping.errors import UnsupportedError
 from stopping.exact import as_list, flag, must_be
 from stopping.messages import Setting
@@ -36,7 +36,7 @@ def write_report(
     rate: str | None = None,
     brief: bool = False,
     notes: Notes = None,
-    sensitivity: Sensitivity | Iterable[Sensitivity] = (),
+    sensitivity: Variation | Iterable[Variation] = (),
 ) -> PlanT: ...
 @overload
 def write_report(
@@ -53,7 +53,7 @@ def write_report(
     rate: str | None = None,
     brief: bool = False,
     notes: Notes = None,
-    sensitivity: Sensitivity | Iterable[Sensitivity] = (),
+    sensitivity: Variation | Iterable[Variation] = (),
 ) -> Result:
     """Write the report to one path or several, each ending in .html or .pdf, and return its plan.
 
@@ -69,7 +69,7 @@ def write_report(
             title, named, rate, flag(brief, Setting("brief")), paragraphs(notes)
         )
         studied = as_list(sensitivity)
-        if not all(isinstance(each, Sensitivity) for each in studied):
+        if not all(isinstance(each, Variation) for each in studied):
             raise must_be(
                 Setting("sensitivity"), "what sweep or tornado gives", f"{sensitivity!r:.60}"
             )

@@ -98,7 +98,8 @@ def thumb_blocks(case: AnyCase) -> Iterator[Block]:
         return
     with suppress(StoppingError):
         rule = replace(rule_of_thumb(case.plan), say=case.options.say)
-        if rule.clauses and all(rule.loss <= case.loss(other) for other in case.unthinking):
+        is_worth_saying = rule.clauses or not rule.loss
+        if is_worth_saying and all(rule.loss <= case.loss(other) for other in case.unthinking):
             yield Bullets("A rule of thumb", rule.lines)
             yield rule.verdict()
 

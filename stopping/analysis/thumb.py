@@ -33,7 +33,7 @@ _ROUNDS, _MOST_ACTIONS, _MOST_VALUES, _MOST_ENTRIES = 3, 8, 12, 8
 _UNMET = 1e-6
 
 
-class Test(NamedTuple):
+class Split(NamedTuple):
     field: Field
     #: One of ">=", "<=", "==" and "!=".
     relation: str
@@ -56,7 +56,7 @@ class Test(NamedTuple):
 
 
 class Clause(NamedTuple):
-    tests: tuple[Test, ...]
+    tests: tuple[Split, ...]
     action: Hashable
 
 
@@ -175,13 +175,13 @@ class _Column(NamedTuple):
     ranks: list[int]
     is_numeric: bool
 
-    def test(self, rank: int, above: bool) -> Test:
+    def test(self, rank: int, above: bool) -> Split:
         if self.is_numeric:
             value = self.values[min(rank, len(self.values) - 1)]
             if not above and value == self.values[0] == 0:  # A count is never "0 or less".
-                return Test(self.field, "==", value)
-            return Test(self.field, ">=" if above else "<=", value)
-        return Test(self.field, "==" if above else "!=", self.values[0])
+                return Split(self.field, "==", value)
+            return Split(self.field, ">=" if above else "<=", value)
+        return Split(self.field, "==" if above else "!=", self.values[0])
 
 
 def _fields(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from stopping.app import uploads
-from stopping.app.jobs import JOBS, Field, Job
+from stopping.app.jobs import JOBS, FormField, Job
 from stopping.errors import InputError
 from stopping.exact import as_list
 from stopping.messages import Setting
@@ -86,7 +86,7 @@ def _is_lost(job: Job, given: Mapping[str, Any]) -> bool:
     return not all(_holds(job.fields[name], value) for name, value in given.items())
 
 
-def _holds(field: Field, value: object) -> bool:
+def _holds(field: FormField, value: object) -> bool:
     if isinstance(value, dict):
         return not any(isinstance(item, dict) for item in value.values())
     if field.kind == "lines":
@@ -96,7 +96,7 @@ def _holds(field: Field, value: object) -> bool:
     return not isinstance(value, list) and "\n" not in str(value)
 
 
-def _read(field: Field, text: str) -> object:
+def _read(field: FormField, text: str) -> object:
     if field.kind == "area":
         return text
     if field.kind == "flag" or field.name == "header":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stopping.catalog.games import GAMES
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
     name: str
     label: str
     #: What it holds when the page opens.
@@ -20,14 +20,14 @@ class Field(NamedTuple):
 
 class Job(NamedTuple):
     title: str
-    usual: tuple[Field, ...]
+    usual: tuple[FormField, ...]
     #: These stay folded away.
-    rare: tuple[Field, ...] = ()
+    rare: tuple[FormField, ...] = ()
     #: Those that say how a file is to be read.
-    of_a_file: tuple[Field, ...] = ()
+    of_a_file: tuple[FormField, ...] = ()
 
     @property
-    def fields(self) -> dict[str, Field]:
+    def fields(self) -> dict[str, FormField]:
         return {field.name: field for field in (*self.usual, *self.rare, *self.of_a_file)}
 
 
@@ -40,63 +40,67 @@ def _made_up_prices() -> str:
     return "\n".join(lines)
 
 
-def _select(name: str, label: str, *options: str) -> Field:
-    return Field(name, label, kind="select", options=("", *options))
+def _select(name: str, label: str, *options: str) -> FormField:
+    return FormField(name, label, kind="select", options=("", *options))
 
 
-FILE = Field("file", "Or drop a file here", hint="CSV, text or a workbook", kind="file")
-PASTED = Field("pasted", "Or paste numbers", kind="area")
-_OWN = Field("policy", "Your own rule", hint="Such as keep:75; one to a line", kind="lines")
-_OBJECTIVE = Field(
+FILE = FormField("file", "Or drop a file here", hint="CSV, text or a workbook", kind="file")
+PASTED = FormField("pasted", "Or paste numbers", kind="area")
+_OWN = FormField("policy", "Your own rule", hint="Such as keep:75; one to a line", kind="lines")
+_OBJECTIVE = FormField(
     "objective", "Play for", hint="The mean, or cvar:0.1, target:80, cara:0.1", kind="lines"
 )
-_MINIMIZE = Field("minimize", "I am buying: less is better", kind="flag")
-_DISCOUNT = Field("discount", "Discount for each wait", hint="Such as 0.99")
-_TITLE = Field("title", "Title of the report")
+_MINIMIZE = FormField("minimize", "I am buying: less is better", kind="flag")
+_DISCOUNT = FormField("discount", "Discount for each wait", hint="Such as 0.99")
+_TITLE = FormField("title", "Title of the report")
 _OF_DICE = (
-    Field("stats", "Stats in an array", hint="Such as 6"),
-    Field("require", "Redraw unless", hint="Such as max > 13; one to a line", kind="lines"),
-    Field("score", "What an array scores", hint="The total, unless you say"),
-    Field("values", "Names in the dice", hint="Such as mod=3; one to a line", kind="lines"),
+    FormField("stats", "Stats in an array", hint="Such as 6"),
+    FormField("require", "Redraw unless", hint="Such as max > 13; one to a line", kind="lines"),
+    FormField("score", "What an array scores", hint="The total, unless you say"),
+    FormField("values", "Names in the dice", hint="Such as mod=3; one to a line", kind="lines"),
     _select("dialect", "Dialect", "roll20", "foundry", "avrae"),
-    Field("depth", "Explosions to follow"),
+    FormField("depth", "Explosions to follow"),
 )
 _OF_A_FILE = (
-    Field("column", "Column", hint="By name or number"),
+    FormField("column", "Column", hint="By name or number"),
     _select("decimal", "Decimal mark", "point", "comma"),
-    Field("sheet", "Sheet"),
-    Field("table", "Table"),
+    FormField("sheet", "Sheet"),
+    FormField("table", "Table"),
     _select("header", "Header row", "yes", "no"),
-    Field("counts", "Column of counts"),
-    Field("date-column", "Date column"),
+    FormField("counts", "Column of counts"),
+    FormField("date-column", "Date column"),
     _select("dates", "Date order", "day-first", "month-first"),
     _select("totals", "Total rows", "skip", "keep"),
-    Field("missing", "Codes for no value", hint="Such as -999; one to a line", kind="lines"),
-    Field("encoding", "Encoding", hint="Such as cp1250"),
+    FormField("missing", "Codes for no value", hint="Such as -999; one to a line", kind="lines"),
+    FormField("encoding", "Encoding", hint="Such as cp1250"),
 )
 
 JOBS = {
     "odds": Job(
         "The odds of a roll",
         (
-            Field("source", "Dice", "4d6kh3", "Such as 2d20kh1 + 5, 3d6! or 8d10cs>=7"),
-            Field("at", "Roll in hand", hint="Says how lucky it is"),
+            FormField("source", "Dice", "4d6kh3", "Such as 2d20kh1 + 5, 3d6! or 8d10cs>=7"),
+            FormField("at", "Roll in hand", hint="Says how lucky it is"),
         ),
-        (Field("bands", "Named ranges", hint="Such as miss<=6,partial<=9,hit"), *_OF_DICE, _TITLE),
+        (
+            FormField("bands", "Named ranges", hint="Such as miss<=6,partial<=9,hit"),
+            *_OF_DICE,
+            _TITLE,
+        ),
     ),
     "reroll": Job(
         "Keep or reroll",
         (
-            Field("source", "What you roll", "icewind-puzzle", "Dice such as 3d6, or dnd-5e"),
-            Field("cost", "Cost of a reroll", "1", "In points of the roll"),
-            Field("rolls", "Most rolls in all", hint="Leave it empty for no limit"),
+            FormField("source", "What you roll", "icewind-puzzle", "Dice such as 3d6, or dnd-5e"),
+            FormField("cost", "Cost of a reroll", "1", "In points of the roll"),
+            FormField("rolls", "Most rolls in all", hint="Leave it empty for no limit"),
             _OWN,
-            Field("have", "Roll in hand", hint="For advice"),
+            FormField("have", "Roll in hand", hint="For advice"),
         ),
         (
-            Field("rerolls", "Rerolls so far"),
+            FormField("rerolls", "Rerolls so far"),
             _OBJECTIVE,
-            Field("recall", "I may go back to an earlier roll", kind="flag"),
+            FormField("recall", "I may go back to an earlier roll", kind="flag"),
             _MINIMIZE._replace(label="Less is better"),
             _DISCOUNT,
             *_OF_DICE,
@@ -106,27 +110,27 @@ JOBS = {
     "offers": Job(
         "Sell, buy or hire",
         (
-            Field("source", "What offers are like", "normal(400000, 25000)", "Mean and spread"),
+            FormField("source", "What offers are like", "normal(400000, 25000)", "Mean and spread"),
             FILE,
             PASTED._replace(label="Or paste past offers"),
-            Field("cost", "Cost of waiting", "2000", "For one more offer, or as 1500/month"),
-            Field("rolls", "Most offers in all", "12", "Leave it empty for no limit"),
+            FormField("cost", "Cost of waiting", "2000", "For one more offer, or as 1500/month"),
+            FormField("rolls", "Most offers in all", "12", "Leave it empty for no limit"),
             _MINIMIZE,
-            Field("unit", "Unit", "$"),
+            FormField("unit", "Unit", "$"),
             _OWN._replace(hint="Such as keep:410000; one to a line"),
-            Field("have", "Offer in hand", hint="For advice"),
+            FormField("have", "Offer in hand", hint="For advice"),
         ),
         (
-            Field("noun", "What to call one", "offer", "Such as quote or candidate"),
-            Field("rerolls", "Earlier offers"),
-            Field("take", "Places to fill"),
-            Field("taken", "Places filled so far"),
-            Field("fallback", "Fallback", hint="What you get if none is accepted"),
-            Field("arrivals", "Rate of offers", hint="If they come at random, as 2/month"),
-            Field("for", "Time until the deadline", hint="Such as 6month"),
-            Field("after", "Time gone", hint="Such as 10week"),
+            FormField("noun", "What to call one", "offer", "Such as quote or candidate"),
+            FormField("rerolls", "Earlier offers"),
+            FormField("take", "Places to fill"),
+            FormField("taken", "Places filled so far"),
+            FormField("fallback", "Fallback", hint="What you get if none is accepted"),
+            FormField("arrivals", "Rate of offers", hint="If they come at random, as 2/month"),
+            FormField("for", "Time until the deadline", hint="Such as 6month"),
+            FormField("after", "Time gone", hint="Such as 10week"),
             _OBJECTIVE,
-            Field("recall", "Earlier offers stay open", kind="flag"),
+            FormField("recall", "Earlier offers stay open", kind="flag"),
             _DISCOUNT,
             _TITLE,
         ),
@@ -137,22 +141,22 @@ JOBS = {
         (
             FILE._replace(label="Drop a price history here"),
             PASTED._replace(label="Or paste prices", example=_made_up_prices()),
-            Field("steps", "Periods that you may wait", "12"),
+            FormField("steps", "Periods that you may wait", "12"),
             _MINIMIZE._replace(example="yes"),
-            Field("unit", "Unit", "$"),
+            FormField("unit", "Unit", "$"),
             _OWN._replace(hint="Such as keep:3.30; one to a line"),
-            Field("have", "Price in hand", hint="For advice"),
+            FormField("have", "Price in hand", hint="For advice"),
         ),
         (
-            Field(
+            FormField(
                 "model", "Model", "auto", "", "select", ("auto", "reverting", "walk", "independent")
             ),
-            Field("now", "Price today", hint="The last one, unless you say"),
-            Field("after", "Periods gone"),
-            Field("cost", "Cost of waiting a period"),
+            FormField("now", "Price today", hint="The last one, unless you say"),
+            FormField("after", "Periods gone"),
+            FormField("cost", "Cost of waiting a period"),
             _OBJECTIVE,
             _DISCOUNT,
-            Field("noun", "What to call a price"),
+            FormField("noun", "What to call a price"),
             _TITLE,
         ),
         _OF_A_FILE,
@@ -160,23 +164,23 @@ JOBS = {
     "game": Job(
         "Advice in a game",
         (
-            Field("game", "Game", "blackjack", kind="select", options=GAMES),
-            Field(
+            FormField("game", "Game", "blackjack", kind="select", options=GAMES),
+            FormField(
                 "have", "Position", "A,7,vs,9", "The rules, under the answer, say how to type one"
             ),
-            Field("rerolls", "Rerolls so far"),
+            FormField("rerolls", "Rerolls so far"),
         ),
         (
-            Field("used", "Filled boxes", hint="On a card, such as ones=3,chance"),
-            Field("points", "Points so far", hint="In a turn of Farkle"),
-            Field("set", "House rules", hint="Such as goal=50; one to a line", kind="lines"),
-            Field("objective", "Play for", hint="The mean, or target:25, cvar:0.5"),
+            FormField("used", "Filled boxes", hint="On a card, such as ones=3,chance"),
+            FormField("points", "Points so far", hint="In a turn of Farkle"),
+            FormField("set", "House rules", hint="Such as goal=50; one to a line", kind="lines"),
+            FormField("objective", "Play for", hint="The mean, or target:25, cvar:0.5"),
         ),
     ),
     "study": Job(
         "Open a study",
         (
-            Field(
+            FormField(
                 "study",
                 "The study",
                 'format = 1\nsource = "d20"\n\n[problem]\nrolls = 3\n',

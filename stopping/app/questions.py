@@ -4,7 +4,6 @@ Nothing here knows of the server. Each question gives the library's own blocks a
 """
 
 import os
-import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +16,6 @@ from stopping.analysis.dist import Odds, dist
 from stopping.analysis.naming import labelled_policies
 from stopping.analysis.solve import check_goal, solve
 from stopping.app.forms import Form, settings_of, study_of
-from stopping.app.jobs import JOBS
 from stopping.catalog.games import Game, game_named
 from stopping.catalog.showing import is_solved_in_full, plan_blocks, report_options
 from stopping.core.constraints import as_constraints
@@ -26,7 +24,7 @@ from stopping.core.protocols import Plan, Result
 from stopping.core.requests import Goal, ReportOptions
 from stopping.errors import InputError, StoppingError
 from stopping.exact import as_list
-from stopping.messages import Setting
+from stopping.messages import Setting, option_words
 from stopping.report.blocks import Block, Caution, Chart, Document, Facts, Lead, Section
 from stopping.study.kinds import POSITION
 from stopping.study.sources import is_data_file
@@ -133,11 +131,7 @@ class OnGame:
         given = {
             key: self.settings[key] for key in ("rerolls", "used", "points") if key in self.settings
         }
-        for name in given:
-            if name not in game.of_a_position:
-                raise InputError("This game has no use for that.", about=Setting(name))
-            if "have" not in self.settings:
-                raise InputError("That goes with a position.", about=Setting(name))
+        game.check_position(self.settings.get("have"), given)
         with _about("set"):
             return game.with_settings(given | self.settings.get("set", {}))
 
@@ -171,7 +165,7 @@ class OnGame:
             blocks += plan_blocks(self.plan, game, in_full=True)
         if isinstance(blocks[0], str):
             blocks[0] = Lead(blocks[0])
-        rules = [game.rules, _without_options(getattr(game.module, "POSITIONS", ""))]
+        rules = [game.rules, game.positions]
         if game.settings:
             names = ", ".join(name.replace("_", "-") for name in game.settings)
             rules.append(f"“House rules”, under “More settings”, can set: {names}.")
@@ -199,15 +193,7 @@ def _about(name: str) -> Iterator[None]:
     try:
         yield
     except StoppingError as error:
-        why = error.message if error.message.settings else _without_options(str(error))
-        raise InputError("{why}", why=why, about=Setting(name)) from None
-
-
-def _without_options(text: str) -> str:
-    """A game says how to type a position in the command's words."""
-    labels = {name: f"“{field.label}”" for name, field in JOBS["game"].fields.items()}
-    text = re.sub(r"(as in|or) --(have|used) ", r"\1 ", text)
-    return re.sub(r"(?<![\w'-])--([a-z]+)", lambda found: labels.get(found[1], found[1]), text)
+        raise InputError("{why}", why=error.message, about=Setting(name)) from None
 
 
 def beside_its_files(study: Study) -> Study:
@@ -224,13 +210,5 @@ def _command(name: str, study: Study, without: tuple[str, ...]) -> str:
 
 def _options(settings: Mapping[str, Any]) -> Iterator[str]:
     for name, value in settings.items():
-        if value is True:
-            yield f"--{name}"
-        elif value is False:
-            yield "--maximize" if name == "minimize" else f"--no-{name}"
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                yield from ("--set", f"{key}={item}")
-        else:
-            for item in as_list(value):
-                yield from (f"--{name}", str(item))
+        for item in [value] if isinstance(value, bool | dict) else as_list(value):
+            yield from option_words(Setting(name, item))

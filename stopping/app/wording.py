@@ -3,7 +3,7 @@
 from typing import Any
 
 from stopping.app.forms import Form
-from stopping.app.jobs import JOBS, Field
+from stopping.app.jobs import JOBS, FormField
 from stopping.errors import NotationError, StoppingError
 from stopping.messages import Message, Setting
 
@@ -36,7 +36,7 @@ class Wording:
         marked = field if choices or not named else named[0]
         return {"error": self.worded(message), "field": marked, "choices": choices}
 
-    def _field(self, setting: Setting) -> Field | None:
+    def _field(self, setting: Setting) -> FormField | None:
         return self.fields.get(_key(setting))
 
     def _spelled(self, setting: Setting) -> str:

@@ -28,10 +28,10 @@ def plan_blocks(plan: Any, chosen: Game, in_full: bool) -> list[Block]:
     if not in_full:
         return [plan.worth_in_words()]
     from stopping.analysis.choosing_charts import chosen_chart
-    from stopping.problems.process.words import headline, strategy_table
+    from stopping.problems.process.words import strategy_table, summary
 
     say, show_state = chosen.function("say"), chosen.function("show")
-    opening: list[Block] = [headline(plan, say, show_state), plan.worth_in_words(), GAP]
+    opening: list[Block] = [summary(plan, say, show_state), plan.worth_in_words(), GAP]
     chart = (
         chosen_chart(plan, replace(plan.positions, say=say))
         if plan.states <= _MOST_CHARTED

@@ -9,8 +9,8 @@ import click
 from stopping.cli import streams
 from stopping.cli.commands import COMMANDS
 from stopping.cli.help import Commands
-from stopping.cli.options import as_option
 from stopping.errors import StoppingError
+from stopping.messages import as_option
 
 _BAD_INPUT, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
 

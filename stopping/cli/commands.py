@@ -172,7 +172,7 @@ def report(study: Study, as_json: bool) -> None:
     if as_json:
         show(plan, as_json, *study.problem.distinct_odds, fields={"files": study.outputs})
     else:
-        print_blocks([plan.headline, *(f"Wrote {path}" for path in study.outputs)], plan.warnings)
+        print_blocks([plan.summary, *(f"Wrote {path}" for path in study.outputs)], plan.warnings)
 
 
 @click.command(cls=Command)

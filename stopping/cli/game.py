@@ -19,6 +19,7 @@ from stopping.cli.output import print_blocks, show
 from stopping.core.objectives import as_objective
 from stopping.core.requests import Goal
 from stopping.errors import InputError, StoppingError
+from stopping.formatting import listed
 from stopping.report.blocks import GAP
 from stopping.study.terms import present
 
@@ -55,11 +56,7 @@ def game(
     if (brief or notes) and not output:
         raise InputError("--brief and --notes go with -o, the report to write.")
     chosen = Game(_users_own(name) if name.lower().endswith(".py") else game_named(name))
-    for setting in present(given).keys() - chosen.settings.keys():
-        if setting not in chosen.of_a_position:
-            raise InputError(f"--{setting} is not for {name}.")
-        if have is None:
-            raise InputError(f"--{setting} goes with --have.")
+    chosen.check_position(have, present(given))
     chosen = chosen.with_settings(present(given) | (house or {}))
     if have is not None:
         chosen.position(have)
@@ -71,7 +68,7 @@ def game(
     else:
         plan = st.solve(chosen.problem(), objective)
     advice = None if have is None else chosen.advice(plan, have)
-    rules = f"{chosen.rules} {getattr(chosen.module, 'POSITIONS', '')}".strip()
+    rules = f"{chosen.rules} {_how_to_ask(chosen)}".strip()
     is_unsolved = advice is not None and not is_solved_in_full(plan)
     if as_json:
         show(
@@ -94,6 +91,13 @@ def game(
         ],
         plan.warnings,
     )
+
+
+def _how_to_ask(chosen: Game) -> str:
+    if not chosen.positions:
+        return ""
+    more = [name for name in ("rerolls", "points", "used") if name in chosen.of_a_position]
+    return f"{chosen.positions} Give it with {listed([f'--{name}' for name in ['have', *more]])}."
 
 
 def _users_own(path: str) -> SimpleNamespace:

@@ -1,7 +1,6 @@
 """The options that commands share. Each means the same thing wherever it appears."""
 
 import os
-import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,7 +8,6 @@ import click
 
 from stopping import limits
 from stopping.errors import InputError
-from stopping.messages import Setting
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -18,24 +16,6 @@ def option(names: str, metavar: str, help: str, **more: Any) -> Callable[[Comman
     """An option whose value stays text, for the library to read. With no `metavar` it is a flag."""
     kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True, "default": None}
     return click.option(*names.split(), help=help, **kind, **more)
-
-
-def as_option(setting: Setting) -> str:
-    """
-    >>> [as_option(Setting("date_column", value)) for value in (None, ..., True, "day")]
-    ['--date-column', '--date-column', '--date-column', '--date-column day']
-    """
-    name = "--set" if setting.name == "values" else "--" + setting.name.replace("_", "-")
-    if isinstance(setting.value, dict):
-        pairs = (shlex.quote(f"{key}={value}") for key, value in setting.value.items())
-        return " ".join(f"{name} {pair}" for pair in pairs)
-    if setting.value is False:
-        return name.replace("--", "--no-", 1)
-    if setting.value in (None, ...) or setting.value is True:
-        return name
-    if setting.name == "bands":
-        return f"{name} {shlex.quote(str(setting.value))}"
-    return f"{name} {setting.value}"
 
 
 def together(*options: Any) -> Callable[[Command], Command]:

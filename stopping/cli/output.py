@@ -5,12 +5,11 @@ import re
 import sys
 from collections.abc import Iterable
 
-from stopping.cli.options import as_option
 from stopping.core.advice import Advice
 from stopping.core.protocols import Result
 from stopping.core.vocabulary import DICE, Vocabulary
 from stopping.core.words import origin_text
-from stopping.messages import Message
+from stopping.messages import Message, as_option
 from stopping.probability.origin import Sample
 from stopping.probability.scores import Scores
 from stopping.report.blocks import GAP, Block, Caution

@@ -11,28 +11,28 @@ from stopping.formatting import listed
 _MOST_RUNS, _MOST_GROUPS = 4, 6
 
 
-class Run(NamedTuple):
+class ActionRun(NamedTuple):
     action: str
     first: Any
     last: Any
 
 
-class Line(NamedTuple):
+class ChartColumn(NamedTuple):
     """One column of a chart: its value, and the action in each of its rows."""
 
     column: Any
     rows: Sequence[Any]
     actions: Sequence[str]
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[ActionRun]:
         runs = []
         for action, pairs in groupby(zip(self.actions, self.rows, strict=True), itemgetter(0)):
             rows = [row for _, row in pairs]
-            runs.append(Run(action, rows[0], rows[-1]))
+            runs.append(ActionRun(action, rows[0], rows[-1]))
         return runs
 
 
-def boundary_sentence(lines: Sequence[Line], rows: Field, columns: Field | None) -> str:
+def boundary_sentence(lines: Sequence[ChartColumn], rows: Field, columns: Field | None) -> str:
     """Empty where it would not be short. It starts with a small letter."""
     by_column = [line.runs() for line in lines]
     actions = {run.action for runs in by_column for run in runs}
@@ -59,7 +59,7 @@ def boundary_sentence(lines: Sequence[Line], rows: Field, columns: Field | None)
     return f"by {rows.name}, {upper} {listed(parts)}; otherwise {lower}."
 
 
-def _along_one_field(runs: Sequence[Run], field: Field) -> str:
+def _along_one_field(runs: Sequence[ActionRun], field: Field) -> str:
     *earlier, last = runs
     top = f"{last.action} from {field.show(last.first)}"
     if len(runs) == 2:
@@ -77,7 +77,7 @@ def _along_one_field(runs: Sequence[Run], field: Field) -> str:
     return f"by {field.name}, {listed([*parts, top])}."
 
 
-def _start(runs: Sequence[Run], upper: str, rows: Field) -> str:
+def _start(runs: Sequence[ActionRun], upper: str, rows: Field) -> str:
     if len(runs) == 2:
         return f"from {rows.show(runs[1].first)}"
     return "always" if runs[0].action == upper else ""

@@ -15,7 +15,13 @@ from stopping.core.constraints import Constraint
 from stopping.core.objectives import Mean, Objective
 from stopping.core.policies import Policy, policy_name
 from stopping.core.requests import Goal, PlayOptions, Refit, ReportOptions, Resample, Simulator
-from stopping.core.vocabulary import Noun, Vocabulary, for_prices, words_for_states
+from stopping.core.vocabulary import (
+    Noun,
+    Vocabulary,
+    for_prices,
+    relabelling_warnings,
+    words_for_states,
+)
 from stopping.errors import UnsupportedError
 from stopping.exact import Number
 from stopping.formatting import capital, in_words
@@ -139,7 +145,7 @@ class Plan(Result):
         return None
 
     @property
-    def headline(self) -> str:
+    def summary(self) -> str:
         """What to do, in a sentence or two."""
         return f"{capital(self.opening or 'follow the advice of the plan')}."
 
@@ -224,7 +230,7 @@ class Problem(Generic[PlanT, EvaluationT]):
 
     def default_policies(self) -> list[str]:
         """What `compare` sets side by side unless it is told."""
-        return ["optimal"]
+        return ["optimal", "naive", "first"]
 
     @property
     def name(self) -> str:
@@ -234,7 +240,7 @@ class Problem(Generic[PlanT, EvaluationT]):
     def warnings(self) -> tuple[str, ...]:
         """Those that hold whatever the policy, such as doubts about its data."""
         notes = (note for scores in self.distinct_odds for note in scores.origin.warnings)
-        return tuple(dict.fromkeys(notes))
+        return (*dict.fromkeys(notes), *relabelling_warnings(self.distinct_odds, self.unit))
 
     @property
     def distinct_odds(self) -> tuple[Scores, ...]:

@@ -38,7 +38,7 @@ class Goal(NamedTuple):
 
 
 @runtime_checkable
-class Sensitivity(Protocol):
+class Variation(Protocol):
     """A sweep or a tornado."""
 
     @property
@@ -54,7 +54,7 @@ class ReportOptions(NamedTuple):
     #: Whether to give the decision alone; and the author's own paragraphs.
     brief: bool = False
     notes: Sequence[str] = ()
-    sensitivity: Sequence["Sensitivity"] = ()
+    sensitivity: Sequence["Variation"] = ()
     #: The problem in words, and ways to put an action and a state into words.
     rules: str = ""
     say: Callable[[Any], str] = in_words

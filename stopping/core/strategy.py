@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from stopping import limits
-from stopping.core.boundaries import Line, boundary_sentence
+from stopping.core.boundaries import ChartColumn, boundary_sentence
 from stopping.core.positions import Field, FieldLike, Positions, in_order, is_a_number
 from stopping.core.protocols import Plan, Result
 from stopping.errors import InputError
@@ -141,9 +141,9 @@ class StrategyChart(Result):
     def _squares(self) -> Iterator[Square]:
         return (square for panel in self.panels for square in panel.squares.values())
 
-    def _line(self, panel: Panel, column: object) -> Line:
+    def _line(self, panel: Panel, column: object) -> ChartColumn:
         rows = [row for row in panel.rows if (row, column) in panel.squares]
-        return Line(column, rows, [self.say(panel.actions(row, column)[0]) for row in rows])
+        return ChartColumn(column, rows, [self.say(panel.actions(row, column)[0]) for row in rows])
 
     @cached_property
     def _codes(self) -> dict[Hashable, str]:

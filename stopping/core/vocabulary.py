@@ -172,6 +172,17 @@ def words_for_draws(
     return for_prices(words) if minimize else words
 
 
+def relabelling_warnings(odds: Sequence[Scores], unit: str | None) -> list[str]:
+    """For data whose own currency is not the unit that was asked for."""
+    units = dict.fromkeys(each.origin.sample.unit for each in odds if each.origin.sample)
+    cause = "The data is in {own}, but {setting} shows it as {unit}. No amount was converted."
+    return [
+        Message(cause, own=own, unit=unit, setting=Setting("unit"))
+        for own in units
+        if own and unit and own not in unit and unit not in own
+    ]
+
+
 def words_for_states(noun: str | None, unit: str | None, spread: float = 0) -> Vocabulary:
     """Here the noun is what a state is called."""
     return STEPS._replace(position=Noun(noun or STEPS.position), amount=Amounts(unit or "", spread))

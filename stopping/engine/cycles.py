@@ -11,7 +11,14 @@ from scipy import sparse
 from stopping.engine import certified
 from stopping.engine.certified import Certified
 from stopping.engine.graph import Graph
-from stopping.engine.iteration import FLOATS_FAIL, Arrays, Endless, Option, Rows, policy_iteration
+from stopping.engine.iteration import (
+    FLOATS_FAIL,
+    Arrays,
+    Endless,
+    InnerAction,
+    Rows,
+    policy_iteration,
+)
 from stopping.engine.linear import LONGEST, Row, TooLong, as_flint, as_fraction, as_stated
 from stopping.errors import InfeasibleError, StoppingError, UnboundedError
 from stopping.exact import EPSILON, Amount, Vector
@@ -88,9 +95,9 @@ class Cycle:
                 else:
                     gain += discount * chance * as_flint(self.values[target])
                     leaves = True
-            options[lottery] = Option(gain, moves, leaves)
+            options[lottery] = InnerAction(gain, moves, leaves)
         for lottery in {k for own in self.own for k in own} - options.keys():
-            options[lottery] = Option(as_flint(self.worths[lottery]), {}, True)
+            options[lottery] = InnerAction(as_flint(self.worths[lottery]), {}, True)
         return Rows([[options[lottery] for lottery in own] for own in self.own])
 
     def arrays(self) -> Arrays:

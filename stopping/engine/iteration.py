@@ -66,7 +66,7 @@ def policy_iteration(choices: Choices, policy: Vector) -> tuple[Vector, Vector]:
     raise NotConvergedError(f"Policy iteration did not settle in {len(seen):,} rounds.")
 
 
-class Option(NamedTuple):
+class InnerAction(NamedTuple):
     """An action as seen from inside a set of states, where leaving is a reward like any other."""
 
     gain: Amount
@@ -82,9 +82,9 @@ class Option(NamedTuple):
 class Rows:
     """Each state's options, in FLINT's fractions."""
 
-    options: Sequence[Sequence[Option]]
+    options: Sequence[Sequence[InnerAction]]
 
-    def chosen(self, policy: Vector) -> list[Option]:
+    def chosen(self, policy: Vector) -> list[InnerAction]:
         return [own[choice] for own, choice in zip(self.options, policy.tolist(), strict=True)]
 
     def earned(self, policy: Vector) -> Vector:
@@ -120,7 +120,7 @@ class Rows:
         return is_slow_exactly([option.moves for option in self.chosen(policy)], most_bits)
 
 
-def _ways_out(options: Sequence[Sequence[Option]]) -> dict[int, int]:
+def _ways_out(options: Sequence[Sequence[InnerAction]]) -> dict[int, int]:
     """For each state that has a way out, an option that may take a step along it."""
     ways: dict[int, int] = {}
     into: list[list[tuple[int, int]]] = [[] for _ in options]

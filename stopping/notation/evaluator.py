@@ -19,8 +19,8 @@ from stopping.notation.syntax import (
     Let,
     Name,
     Node,
+    Operations,
     Roll,
-    Series,
     Sized,
     parts_of,
     rolls_in,
@@ -94,7 +94,7 @@ class Evaluator:
             self._known[key] = self._counted(node)
         return self._known[key]
 
-    def _counted(self, node: Roll | Group | Series | Call | Sized | Let) -> Distribution:
+    def _counted(self, node: Roll | Group | Operations | Call | Sized | Let) -> Distribution:
         with self.scanner.blaming(node.at):
             match node:
                 case Let():
@@ -112,7 +112,7 @@ class Evaluator:
                     pool, throw, bounds = self._thrown(node)
                     _require_numbers(pool.kinds)
                     return self._charged(counted_odds(throw.total(pool, node.modifiers), bounds))
-                case Series(first, rest):
+                case Operations(first, rest):
                     total = self.odds(first)
                     for sign, term in rest:
                         total = self._charged(self._joined(sign, total, self.odds(term)))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from stopping import limits
-from stopping.notation.syntax import Call, Group, Node, Roll, Series, Sized, nodes_in, parts_of
+from stopping.notation.syntax import Call, Group, Node, Operations, Roll, Sized, nodes_in, parts_of
 
 
 def has_fractions(tree: Node) -> bool:
@@ -21,7 +21,7 @@ def may_round(tree: Node) -> bool:
     for node in nodes_in(tree):
         if isinstance(node, Fraction) and not _is_power_of_two(node.denominator):
             return True
-        steps = node.rest if isinstance(node, Series) else ()
+        steps = node.rest if isinstance(node, Operations) else ()
         if any(sign == "/" and not _is_power_of_two(term) for sign, term in steps):
             return True
     return False
@@ -41,14 +41,14 @@ def _in_floats(node: Node) -> Node:
     if not has_fractions(node):
         return node
     match node:
-        case Series(first, rest, at):
+        case Operations(first, rest, at):
             total, steps = _in_floats(first), []
             fractional = has_fractions(first)
             for sign, term in rest:
                 steps.append((sign, _in_floats(term)))
                 fractional = fractional or sign == "/" or has_fractions(term)
                 if fractional:
-                    total, steps = Series(total, tuple(steps), at), []
+                    total, steps = Operations(total, tuple(steps), at), []
                     if sign in ("+", "-", "*", "/", "%"):
                         total = Call("float", (total,), at)
             return total
@@ -68,7 +68,7 @@ def _in_floats(node: Node) -> Node:
 
 
 def _makes_fractions(node: Node) -> bool:
-    if isinstance(node, Series):
+    if isinstance(node, Operations):
         return any(sign == "/" for sign, _ in node.rest)
     return isinstance(node, Fraction) or (isinstance(node, Call) and node.function == "**")
 

@@ -15,7 +15,7 @@ from stopping.probability.hands import Keep
 from stopping.probability.modifiers import Redo
 
 
-class Term(NamedTuple):
+class LesserTerm(NamedTuple):
     """A kind of term that has fewer modifiers than a die."""
 
     name: str
@@ -24,18 +24,18 @@ class Term(NamedTuple):
 
 
 _KEEPS = ("k", "kh", "kl", "d", "dl", "dh")
-DIE = Term("dice", tuple(FOUNDRY.words.keys() - {"c"}), "Count with 'cs', as in 3d2cs=1.")
-FATE = Term(
+DIE = LesserTerm("dice", tuple(FOUNDRY.words.keys() - {"c"}), "Count with 'cs', as in 3d2cs=1.")
+FATE = LesserTerm(
     "Fate dice",
     (*_KEEPS, "r", "rr"),
     "Roll d3, whose faces are 2 higher: 4d3cs=3 counts the pluses of 4dF.",
 )
-COIN = Term(
+COIN = LesserTerm(
     "coins",
     ("c",),
     "Count heads with 3dcc1, or roll d2, whose faces are 1 higher: 3d2kh1-1 keeps the best coin.",
 )
-GROUP = Term(
+GROUP = LesserTerm(
     "a group",
     (*_KEEPS, "cs", "cf"),
     Message(
@@ -46,7 +46,9 @@ GROUP = Term(
 )
 
 
-def check_spelling(scanner: Scanner, written: Sequence[Written], term: Term, top: object) -> None:
+def check_spelling(
+    scanner: Scanner, written: Sequence[Written], term: LesserTerm, top: object
+) -> None:
     """`top` is the highest face, which is what a bare explosion looks for."""
     for index, each in enumerate(written):
         if each.spelling not in term.spellings:

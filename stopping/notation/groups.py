@@ -7,7 +7,7 @@ from stopping.exact import Number
 from stopping.messages import Message
 from stopping.notation.dialects import ANY_DIALECT, PLAIN, Dialect
 from stopping.notation.scanner import Scanner
-from stopping.notation.syntax import Group, Node, Roll, Series, Sized, is_fixed, spell
+from stopping.notation.syntax import Group, Node, Operations, Roll, Sized, is_fixed, spell
 from stopping.probability.hands import Keep
 from stopping.probability.modifiers import Count, Explode, FaceTest
 
@@ -16,7 +16,7 @@ def added_dice(node: Node) -> list[Node]:
     """The rolls and groups that `node` adds up; empty if it does anything else."""
     if isinstance(node, Roll | Group):
         return [node]
-    if isinstance(node, Series) and all(sign == "+" for sign, _ in node.rest):
+    if isinstance(node, Operations) and all(sign == "+" for sign, _ in node.rest):
         parts = [added_dice(term) for term in (node.first, *(term for _, term in node.rest))]
         return [roll for part in parts for roll in part] if all(parts) else []
     return []
@@ -28,7 +28,7 @@ def each_die(group: Group, value_of: Callable[[Node], Number]) -> Group | None:
     None unless the group counts over one roll, to which only numbers are added.
     """
     (member,), (count, *others) = group.members, group.modifiers
-    if others or not isinstance(count, Count) or not isinstance(member, Series):
+    if others or not isinstance(count, Count) or not isinstance(member, Operations):
         return None
     terms = [("+", member.first), *member.rest]
     rolled = [(sign, term) for sign, term in terms if not is_fixed(term)]

@@ -34,8 +34,8 @@ from stopping.notation.syntax import (
     Let,
     Name,
     Node,
+    Operations,
     Roll,
-    Series,
     Sized,
     is_fixed,
     rolls_in,
@@ -97,7 +97,7 @@ class _Parser:
         left = self.series(("+", "-"), self.product)
         if sign := self.scanner.take(self.dialect.comparisons):
             right = self.series(("+", "-"), self.product)
-            return Series(left, (("==" if sign == "=" else sign, right),), at)
+            return Operations(left, (("==" if sign == "=" else sign, right),), at)
         return left
 
     def product(self) -> Node:
@@ -109,12 +109,12 @@ class _Parser:
         rest: list[tuple[str, Node]] = []
         while sign := self.scanner.take(signs):
             if sign == "%" and self.dialect.remainder != "%":
-                left = Series(first, tuple(rest), at) if rest else first
+                left = Operations(first, tuple(rest), at) if rest else first
                 first, rest = Call(self.dialect.remainder, (left, term()), at), []
                 limits.check(self.scanner.letters.count("%"), limits.NESTING, "remainders")
             else:
                 rest.append((sign, term()))
-        return Series(first, tuple(rest), at) if rest else first
+        return Operations(first, tuple(rest), at) if rest else first
 
     def signed(self, after_sign: bool = False) -> Node:
         scanner, at = self.scanner, self.scanner.at
@@ -295,7 +295,7 @@ class _Parser:
             self.scanner.notes.append(Message(cause, dialect=_AS_ROLL20))
 
     def check_foundry(
-        self, written: list[Written], term: foundry.Term, count: Node, top: object = 6
+        self, written: list[Written], term: foundry.LesserTerm, count: Node, top: object = 6
     ) -> None:
         if self.dialect is not FOUNDRY:
             return

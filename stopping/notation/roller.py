@@ -19,8 +19,8 @@ from stopping.notation.syntax import (
     Let,
     Name,
     Node,
+    Operations,
     Roll,
-    Series,
     Sized,
     nodes_in,
     parts_of,
@@ -121,7 +121,7 @@ class _Table:
                 return np.asarray(np.sign(count_of_dice) * totals)
             case Group():
                 return np.asarray(np.nansum(self.pool(node), axis=0))
-            case Series(first, rest):
+            case Operations(first, rest):
                 total = self.total(first)
                 for sign, term in rest:
                     if sign in COMPARISONS:

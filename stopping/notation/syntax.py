@@ -47,7 +47,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Series:
+class Operations:
     """Operators of equal rank, applied from left to right."""
 
     first: Node
@@ -90,7 +90,7 @@ class Name:
     at: int = field(compare=False)
 
 
-Node: TypeAlias = int | Fraction | Roll | Group | Series | Call | Sized | Let | Name
+Node: TypeAlias = int | Fraction | Roll | Group | Operations | Call | Sized | Let | Name
 
 _LONGEST_LISTED_RUN = 10
 _RANKS = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "%": 2}
@@ -101,7 +101,7 @@ def parts_of(node: Node) -> tuple[Node, ...]:
     match node:
         case Roll():
             return (node.count,)
-        case Series(first, rest):
+        case Operations(first, rest):
             return (first, *(term for _, term in rest))
         case Group(members) | Call(_, members):
             return members
@@ -145,7 +145,7 @@ def _is_logical(node: Node, tests: frozenset[str]) -> bool:
     match node:
         case Roll(modifiers=modifiers) | Group(modifiers=modifiers):
             return any(isinstance(modifier, Count) for modifier in modifiers)
-        case Series(_, rest) if rest[0][0] not in _RANKS:
+        case Operations(_, rest) if rest[0][0] not in _RANKS:
             return True
         case Sized(roll, _):
             return _is_logical(roll, tests)
@@ -158,7 +158,7 @@ def _is_logical(node: Node, tests: frozenset[str]) -> bool:
             return name in tests
         case Call("if", (_, *branches)):
             return all(_is_logical(branch, tests) for branch in branches)
-        case Series() | Call():
+        case Operations() | Call():
             parts = parts_of(node)
             return not is_fixed(node) and all(_is_logical(part, tests) for part in parts)
         case _:
@@ -182,7 +182,7 @@ def spell(node: Node, within: int = -1) -> str:
                 inside += ","
             text = "{" + inside + "}" + _modifiers(modifiers)
             return f"({text})" if within == 0 else text
-        case Series(first, rest):
+        case Operations(first, rest):
             first_sign, _ = rest[0]
             rank = _RANKS.get(first_sign, 0)
             text = spell(first, rank)

@@ -14,7 +14,7 @@ from stopping.exact import EPSILON, Number, Vector
 from stopping.messages import EXACT, Message
 from stopping.probability import table as tables
 from stopping.probability import weights as exact_sums
-from stopping.probability.fourier import Part, fourier_sum
+from stopping.probability.fourier import Summand, fourier_sum
 from stopping.probability.table import OutcomeTable
 
 #: A table, and the error that making it added to the chance of any event.
@@ -73,7 +73,7 @@ def add(left: OutcomeTable, right: OutcomeTable, exact: bool | None = None) -> R
         except LimitError:
             if exact:
                 raise
-    parts = [Part(outcomes_of(side), chances_of(side)) for side in (left, right)]
+    parts = [Summand(outcomes_of(side), chances_of(side)) for side in (left, right)]
     sizes = [len(part.outcomes) for part in parts]
     on_lattice = all(tables.is_all_exact(part.outcomes) for part in parts)
     if on_lattice and min(sizes) > 1 and math.prod(sizes) > 100_000:
@@ -95,7 +95,7 @@ def power(table: OutcomeTable, count: int, exact: bool | None = None) -> Rounded
             return tables.from_weights(exact_sums.power(weights, count, limits.Budget())), 0.0
     outcomes = outcomes_of(table)
     if tables.is_all_exact(outcomes) and len(outcomes) ** min(count, 20) > 100_000:
-        return _by_fourier([Part(outcomes, chances_of(table), count)])
+        return _by_fourier([Summand(outcomes, chances_of(table), count)])
     total = tables.from_weights({0: 1})
     for digit in f"{count:b}":
         total, _ = combine(total, total, operator.add)
@@ -135,6 +135,6 @@ def mix(parts: Iterable[tuple[OutcomeTable, Number]]) -> OutcomeTable:
     return tables.from_floats(tables.as_vector(outcomes), chances)
 
 
-def _by_fourier(parts: list[Part]) -> Rounded:
+def _by_fourier(parts: list[Summand]) -> Rounded:
     outcomes, chances, error = fourier_sum(parts)
     return tables.from_floats(outcomes, chances), error

@@ -21,7 +21,7 @@ from stopping.probability.tails import GRID_STEP, Tails
 _LOG_ODDS = np.arange(-7_000, 7_001) * GRID_STEP
 
 
-class Grid(Tails):
+class BinnedTails(Tails):
     """The chance of each cell at the cell's own mean, with its lower edge and its own variance."""
 
     def __init__(self, cells: Cells, edges: Vector) -> None:
@@ -176,7 +176,7 @@ class Curve:
             logs = self.density.log_at(self.mean + far) + rate * far
         return bool((logs > 0).any())
 
-    def on_grid(self, cuts: Iterable[float] = (), *, paired: bool = False) -> Grid:
+    def on_grid(self, cuts: Iterable[float] = (), *, paired: bool = False) -> BinnedTails:
         """No cell straddles a cut.
 
         If `paired`, a cell is two points, so placed that the better of two draws in it is right.
@@ -196,7 +196,7 @@ class Curve:
         real = np.flatnonzero(cells.chances > 0)
         firsts = np.unique(cells.means[real], return_index=True)[1]
         chances = np.add.reduceat(cells.chances[real], firsts)
-        return Grid(cells.only(real[firsts])._replace(chances=chances), starts[real[firsts]])
+        return BinnedTails(cells.only(real[firsts])._replace(chances=chances), starts[real[firsts]])
 
     def _split_at(self, cuts: Iterable[float]) -> tuple[Vector, Cells]:
         inner = [cut for cut in cuts if self.edges[0] < cut < self.edges[-1]]

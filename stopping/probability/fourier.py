@@ -18,7 +18,7 @@ _OUTSIDE = 1e-18
 _MEND = "Use fewer dice or fewer faces."
 
 
-class Part(NamedTuple):
+class Summand(NamedTuple):
     """`copies` independent draws from exact `outcomes` with float `chances`."""
 
     outcomes: Sequence[Any]
@@ -26,7 +26,7 @@ class Part(NamedTuple):
     copies: int = 1
 
 
-def fourier_sum(parts: Sequence[Part]) -> tuple[Vector, Vector, float]:
+def fourier_sum(parts: Sequence[Summand]) -> tuple[Vector, Vector, float]:
     """The outcomes and chances of the sum, and a bound on the error in any event's chance."""
     lattices = [Lattice.under(part.outcomes) for part in parts]
     step = common_step(lattice.step for lattice in lattices) or 1
@@ -60,7 +60,7 @@ def fourier_sum(parts: Sequence[Part]) -> tuple[Vector, Vector, float]:
     return outcomes, chances[visible], error + _OUTSIDE
 
 
-def _window(parts: Sequence[Part], offsets: Sequence[Vector]) -> tuple[int, int]:
+def _window(parts: Sequence[Summand], offsets: Sequence[Vector]) -> tuple[int, int]:
     """`offsets` are each part's outcomes, in steps above its lowest."""
     mean = variance = widest = 0.0
     top = 0

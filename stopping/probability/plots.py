@@ -50,7 +50,7 @@ class Stems(NamedTuple):
         return f"Chance, in bins of {label(self.width)}" if self.width else "Chance"
 
 
-class Line(NamedTuple):
+class Trace(NamedTuple):
     name: str
     figures: Sequence[Number]
     #: How far to shade on either side of each figure.
@@ -196,7 +196,7 @@ def draw_lines(
     along: str,
     levels: Sequence[Number | str],
     title: str,
-    lines: Sequence[Line],
+    lines: Sequence[Trace],
     *,
     percent: bool,
 ) -> None:

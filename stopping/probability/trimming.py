@@ -17,7 +17,7 @@ from typing import NamedTuple
 from stopping.limits import Budget
 
 
-class Term(NamedTuple):
+class Placement(NamedTuple):
     #: How many dice lie outside the range, and the ways for them to do so.
     outside: int
     ways: int
@@ -60,12 +60,12 @@ def trimmed_total(
     return [int(weight) for weight in total.coeffs()[lift:]]
 
 
-def _terms(faces: Sequence[int], weights: Sequence[int], dropped: int) -> Iterator[list[Term]]:
+def _terms(faces: Sequence[int], weights: Sequence[int], dropped: int) -> Iterator[list[Placement]]:
     """For each face, counted from the end at which dice are dropped, the terms of its sum."""
-    yield [Term(0, 1, dropped * faces[0])]
+    yield [Placement(0, 1, dropped * faces[0])]
     for before, face, passed in zip(faces, faces[1:], accumulate(weights), strict=False):
         terms = []
         for outside in range(dropped):
-            terms.append(Term(outside, passed**outside, (dropped - outside) * face))
-            terms.append(Term(outside, -(passed**outside), (dropped - outside) * before))
+            terms.append(Placement(outside, passed**outside, (dropped - outside) * face))
+            terms.append(Placement(outside, -(passed**outside), (dropped - outside) * before))
         yield terms

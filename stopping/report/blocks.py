@@ -143,7 +143,7 @@ class Band(NamedTuple):
     advice: str
 
 
-class Stretch(NamedTuple):
+class AdviceStage(NamedTuple):
     """From step `first` until the next stretch, the first band that holds the amount advises."""
 
     first: int
@@ -156,10 +156,10 @@ class AmountBox(NamedTuple):
     amount_label: str
     #: What a reader may type beside the number.
     unit: str
-    #: Steps count from 1. There is no box for them if there is only one stretch.
+    #: Steps count from the first stretch. There is no box for them if there is only one stretch.
     step_label: str
     last_step: int | None
-    stretches: Sequence[Stretch]
+    stretches: Sequence[AdviceStage]
 
 
 class Pickers(NamedTuple):

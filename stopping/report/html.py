@@ -11,7 +11,7 @@ from markupsafe import Markup
 from stopping.report.advisers import amount_data, picker_data
 from stopping.report.blocks import AmountBox, Block, Document, Grid, Pickers, Section, Slider, Table
 from stopping.report.fitting import LONGEST_WORD, column_widths
-from stopping.report.outline import Data, Outline, Pictures
+from stopping.report.outline import Data, Pictures, Typesetter
 from stopping.report.palette import BLUE, GRID, INK
 
 _THEMED = {INK: "var(--ink)", GRID: "var(--line)", BLUE: "var(--accent)"}
@@ -19,7 +19,7 @@ _THEMED = {INK: "var(--ink)", GRID: "var(--line)", BLUE: "var(--accent)"}
 _WIDE, _NARROW = 54, 27
 
 
-class _Page(Outline):
+class _Page(Typesetter):
     def __init__(self, pictures: Pictures) -> None:
         super().__init__(pictures)
         #: The scripts that its blocks need.

@@ -28,7 +28,7 @@ Data: TypeAlias = dict[str, object]
 Pictures: TypeAlias = "dict[int, Picture]"
 
 
-class Outline:
+class Typesetter:
     """What HTML and PDF share. Each extends it with the blocks that it sets in its own way."""
 
     def __init__(self, pictures: Pictures) -> None:

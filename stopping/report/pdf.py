@@ -13,7 +13,7 @@ import typst
 from stopping.report.blocks import AmountBox, Block, Card, Document, Grid, Pickers, Slider, Table
 from stopping.report.direction import unbroken
 from stopping.report.fitting import LONGEST_WORD, column_widths, table_parts
-from stopping.report.outline import Data, Outline, Pictures
+from stopping.report.outline import Data, Pictures, Typesetter
 
 #: The room in ems, at the smallest type that each is set in.
 _TABLE_ROOM, _CARD_ROOM, _GRID_ROOM = 72, 46, 74
@@ -27,7 +27,7 @@ _UNUSUAL = re.compile(
 )
 
 
-class _Printed(Outline):
+class _Printed(Typesetter):
     def text(self, text: str) -> str:
         """Typst lets a long word run off the page unless it is shown where to break."""
         return _LONG_WORD.sub(

@@ -92,14 +92,18 @@ def _check_format(version: object) -> None:
 
 
 def _respell(document: dict[str, object]) -> None:
-    """Policies may be a table of names, and `offers` is another spelling of `rolls`."""
-    policies, terms = document.get("policies"), document.get("problem")
+    """Policies may be a table of names, and two settings have a second spelling."""
+    policies = document.get("policies")
     if isinstance(policies, dict):
         document["policies"] = [f"{name}={policy}" for name, policy in policies.items()]
-    if isinstance(terms, dict) and "offers" in terms:
-        if "rolls" in terms:
-            raise InputError("In a study, 'offers' and 'rolls' are one setting: give only one.")
-        terms["rolls"] = terms.pop("offers")
+    for table, other, name in [("problem", "offers", "rolls"), ("options", "seen", "rerolls")]:
+        keys = document.get(table)
+        if isinstance(keys, dict) and other in keys:
+            if name in keys:
+                raise InputError(
+                    f"In a study, '{other}' and '{name}' are one setting: give only one."
+                )
+            keys[name] = keys.pop(other)
 
 
 def _alternatives(folder: Path, entries: list[dict[str, object]]) -> list[dict[str, object]]:

@@ -69,7 +69,7 @@ def front_of(study: Study) -> Front:
         return _DECISION
     if study["arrivals"] is not None:
         return _ARRIVALS
-    if study["model"] is not None:
+    if study["model"] is not None or study["steps"] is not None:
         return _PRICES
     if study["then"] or study["take"] is not None or study["fallback"] is not None:
         return _OFFERS
@@ -107,7 +107,8 @@ def _prices(study: Study, terms: dict[str, Any]) -> Problem[Plan, Evaluation]:
     from stopping.problems.prices.problem import Prices
 
     if study["then"] or not study.scores.origin.sample:
-        raise InputError("With {model}, give one data file of past prices.", model=Setting("model"))
+        setting = Setting("steps" if study["model"] is None else "model")
+        raise InputError("With {setting}, give one data file of past prices.", setting=setting)
     _require(study, "steps", "the periods that you may wait")
     return Prices(study.scores, **terms)
 

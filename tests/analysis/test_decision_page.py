@@ -97,7 +97,7 @@ def test_a_chain_gives_its_rule_in_its_labels_and_states_its_cost(page):
         labels=map(Fraction, prices),
         unit="$",
     )
-    assert st.solve(chain).headline == "Buy at $1.94 or less."
+    assert st.solve(chain).summary == "Buy at $1.94 or less."
     assert "waiting costs $0.02" in page(chain)
 
 
@@ -174,7 +174,7 @@ def test_a_rare_family_of_positions_is_not_given_as_the_strategy(page):
 @pytest.mark.parametrize("labels", [[1, 1, 9], ["low", "low", "high"]])
 def test_labels_that_do_not_settle_the_action_are_not_given_as_the_rule(labels):
     chain = st.Chain([[0, 0, 1], [0, 1, 0], [0, 0, 1]], [1, 1, 9], cost=1, labels=labels)
-    assert st.solve(chain).headline == "Stop in states 1 to 2."
+    assert st.solve(chain).summary == "Stop in states 1 to 2."
 
 
 def test_a_rule_with_no_mean_is_not_shown_as_losing_nothing(page):

@@ -46,7 +46,7 @@ def test_a_study_that_fits_no_form_stays_whole(tmp_path):
     form = answers.opened(text.encode(), tmp_path)["form"]
     assert form == {"job": "study", "study": text}
     plan = st.solve(st.Reroll(st.dice("d6"), cost="0.1"), subject_to="max-mean-rerolls:1")
-    assert plan.headline in answers.answer(form, tmp_path)["html"]
+    assert plan.summary in answers.answer(form, tmp_path)["html"]
 
 
 @pytest.mark.parametrize("name", ["secret.csv", "secret", "secret.toml"])
@@ -134,7 +134,7 @@ def test_an_error_says_what_to_do_on_the_page(changes, words, tmp_path):
 
 def test_a_game_names_the_fields_and_its_house_rules(tmp_path):
     html = answers.answer(example("game", game="yahtzee", have=""), tmp_path)["html"]
-    assert "already used with “Rerolls so far”" in html and "can set: category" in html
+    assert "and the rerolls so far" in html and "can set: category" in html
 
 
 @pytest.mark.parametrize(

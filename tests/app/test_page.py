@@ -56,12 +56,12 @@ def test_the_odds_with_values_on_hover_and_an_error_under_its_character(tab):
 
 
 def test_selling_from_a_file(tab, tmp_path):
-    (tmp_path / "bids.csv").write_text("low,high\n1,10\n2,30\n3,50\n")
+    (tmp_path / "bids.csv").write_text("low,high\n1,€10\n2,€30\n3,€50\n", "utf-8")
     job(tab, "Sell, buy or hire")
     field(tab, "Cost of waiting").fill("1")
     field(tab, "Or drop a file here").set_input_files(tmp_path / "bids.csv")
     job(tab, "Column: high")
-    says(tab, "Come down to $29")
+    says(tab, "Come down to €29")
     expect(tab.locator("#offers-file-note")).to_contain_text(
         "Read 3 values from 'high' in bids.csv"
     )

@@ -55,8 +55,8 @@ def test_a_game_prints_its_value_its_table_and_its_rules(run):
 
 REFUSED = {
     "pgi": "no game 'pgi'",
-    "pig --category chance": "--category is not for pig",
-    "pig --have 3 --points 4": "--points is not for pig",
+    "pig --category chance": "--category is not for this game",
+    "pig --have 3 --points 4": "--points is not for this game",
     "yahtzee --rerolls 1": "--rerolls goes with --have",
     "yahtzee --category pair": "no category 'pair'",
     "yahtzee --have 1,2,3": "five dice",

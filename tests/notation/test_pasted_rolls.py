@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import stopping as st
-from stopping.cli.options import as_option
+from stopping.messages import as_option
 
 SHEET = {"mod": 3, "Strength_Mod": -1, "abilities": {"str": {"mod": 4}}, "n": 2, "third": "1/3"}
 

@@ -1,6 +1,7 @@
 """Documents built by hand, to try each block apart from any problem."""
 
 from stopping.report.blocks import (
+    AdviceStage,
     AmountBox,
     Band,
     Bullets,
@@ -15,7 +16,6 @@ from stopping.report.blocks import (
     Lead,
     Pickers,
     Section,
-    Stretch,
     Table,
 )
 
@@ -72,7 +72,7 @@ def chart(name="best", x=(0, 1), y=(0, 1)):
 def amount_box(bar=435_468, unit="$", accept="Accept it."):
     """The bar halves at the fourth offer, and the twelfth is the last."""
     stretches = [
-        Stretch(first, [Band(low, None, accept), Band(None, None, "Wait.")])
+        AdviceStage(first, [Band(low, None, accept), Band(None, None, "Wait.")])
         for first, low in [(1, bar), (4, bar / 2), (12, None)]
     ]
     return AmountBox("Offer in hand", unit, "Offer number", 12, stretches)

@@ -131,6 +131,7 @@ async function upload(file) {
   else {
     choose(job);
     setFile(reply.file);
+    dropExampleUnit();
   }
   changed();
   return true;
@@ -151,6 +152,12 @@ async function dropped(files) {
     return show({ error: "Drop one file, or a study and the file that it reads.", field: "file" });
   }
   for (const file of [...studies, ...data]) if (!(await upload(file))) return;
+}
+
+// The example's unit says nothing of your own numbers, which may carry theirs.
+function dropExampleUnit() {
+  const { unit } = form().elements;
+  if (unit && !unit.dataset.isTyped && unit.value === unit.defaultValue) unit.value = "";
 }
 
 // How one file was to be read says nothing of the next.
@@ -175,6 +182,8 @@ document.oninput = ({ target }) => {
     if (target.files.length) upload(target.files[0]).finally(() => (target.value = ""));
     return;
   }
+  if (target.name === "unit") target.dataset.isTyped = "yes";
+  if (target.name === "pasted" && /\p{Sc}/u.test(target.value)) dropExampleUnit();
   if (target.name === "game") fill({ job: "game", game: target.value });
   clearTimeout(pause);
   pause = setTimeout(() => changed(false), PAUSE_MS);

@@ -2,13 +2,14 @@
 
 `problem(...)` builds the game, and its keywords are the settings for house rules.
 `position(have, ...)` reads what a player types. `TITLE`, `RULES` and `POSITIONS` state the game in
-words. A module may also put things into words: `say(action)`, `show(state)`, and
-`say_of(have, action)` for advice on what was typed. `key_of(action)` is its value in JSON, if that
-is not what `say` gives. Any of these functions gets the settings that it names.
+words, with `{name}` for a setting's value. A module may also put things into words: `say(action)`,
+`show(state)`, and `say_of(have, action)` for advice on what was typed. `key_of(action)` is its
+value in JSON, if that is not what `say` gives. Any of these functions gets the settings that it
+names.
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
@@ -85,13 +86,37 @@ class Game:
 
     @property
     def rules(self) -> str:
+        stated = getattr(self.module, "RULES", "")
         changes = [
-            f"{name.replace('_', '-')} is {label(x)}"
-            for name, x in self.given.items()
-            if name in self.settings and name != "category"
+            f"{name.replace('_', '-')} is {label(value)}"
+            for name, value in self.given.items()
+            if name in self.settings and name != "category" and f"{{{name}}}" not in stated
         ]
         house = f" By your house rules, {listed(changes)}." if changes else ""
-        return f"{getattr(self.module, 'RULES', '')}{house}".strip()
+        return f"{self._filled(stated)}{house}".strip()
+
+    @property
+    def positions(self) -> str:
+        """How to type one."""
+        return self._filled(getattr(self.module, "POSITIONS", ""))
+
+    def _filled(self, text: str) -> str:
+        for name, value in (self.settings | dict(self.given)).items():
+            shown = f"{value:,}" if type(value) is int else label(value)
+            text = text.replace(f"{{{name}}}", shown)
+        return text
+
+    def check_position(self, have: str | None, given: Iterable[str]) -> None:
+        """Refuse a setting that is not this game's, or that describes no position."""
+        for name in given:
+            if name in self.settings:
+                continue
+            if name not in self.of_a_position:
+                raise InputError("{setting} is not for this game.", setting=Setting(name))
+            if have is None:
+                raise InputError(
+                    "{setting} goes with {have}.", setting=Setting(name), have=Setting("have")
+                )
 
     def problem(self) -> Problem[Plan, Any]:
         problem = self.function("problem", None)()

@@ -12,7 +12,7 @@ RULES = (
     "surrender. The dealer does not peek, and stands on every 17. A win pays 1, even a natural, "
     "and a loss costs 1. A hand is soft while it counts an ace as 11."
 )
-POSITIONS = "A position is your cards and then the dealer's, as in --have A,7,vs,9."
+POSITIONS = "A position is your cards and then the dealer's, as in A,7,vs,9."
 
 ACE = 11
 
@@ -83,7 +83,7 @@ def problem() -> st.Process:
 def position(have: list[str]) -> Hand:
     cards = [NAMES.get(card, 0) for card in have if card not in ("v", "vs", "against")]
     if len(cards) < 3 or not all(cards):
-        raise st.InputError("Give your cards and then the dealer's, as in --have A,7,vs,9.")
+        raise st.InputError("Give your cards and then the dealer's, as in A,7,vs,9.")
     hand = hand_of(cards[:-1], cards[-1])
     if hand.total > 21:
         raise st.InputError(f"Those cards come to {hand.total}, so the hand is bust.")

@@ -11,13 +11,14 @@ TITLE = "One turn of Farkle"
 RULES = (
     "Throw six d6, set aside any scoring part, and then bank or throw the rest; when all six have "
     "scored, you get six fresh dice. A throw with no score loses the turn's points. A 1 is 100 "
-    "and a 5 is 50. Triples are 100 times the face, but three 1s are 300. Four, five and six "
+    "and a 5 is 50. Triples are 100 times the face, but three 1s are {three_ones}. Four, five "
+    "and six "
     "alike are 1000, 2000 and 3000. A straight, three pairs, or four and a pair are 1500; two "
-    "triples are 2500. At 20,000 you must bank."
+    "triples are 2500. At {cap} you must bank."
 )
 POSITIONS = (
-    "A position is the dice just thrown, as in --have 1,5,2,2,3,4, or an x for each die still to "
-    "throw, as in --have x,x,x; give the turn's points so far with --points."
+    "A position is the dice just thrown, as in 1,5,2,2,3,4, or an x for each die still to "
+    "throw, as in x,x,x, with the turn's points so far."
 )
 
 CAP, THREE_ONES = 20_000, 300
@@ -103,7 +104,7 @@ def problem(three_ones: int = THREE_ONES, cap: int = CAP) -> st.Process:
 
 def position(have: list[str], points: int = 0, three_ones: int = THREE_ONES) -> Turn:
     if not 1 <= len(have) <= 6 or not (set(have) <= set("123456") or set(have) == {"x"}):
-        raise st.InputError("Give up to six dice, as in --have 1,5,2,2,3,4 or --have x,x,x.")
+        raise st.InputError("Give up to six dice, as in 1,5,2,2,3,4 or x,x,x.")
     if have[0] == "x":
         return Turn(points, len(have))
     offered = choices(tuple(sorted(map(int, have))), three_ones)

@@ -9,10 +9,7 @@ RULES = (
     "Six dice each show 1, 2, 3 or one of three blanks, and you may reroll any of them twice. "
     "Three of a number score that number, and each further one scores 1."
 )
-POSITIONS = (
-    "A position is the dice, with x for a blank, as in --have 3,3,2,2,x,x; give the rerolls "
-    "already used with --rerolls."
-)
+POSITIONS = "A position is the dice, with x for a blank, as in 3,3,2,2,x,x, and the rerolls so far."
 
 FACES = {"1": 1, "2": 2, "3": 3, "x": 0, "0": 0}
 
@@ -28,7 +25,7 @@ def problem() -> st.Hold:
 
 def position(have: list[str], rerolls: int = 0) -> tuple[list[int], int]:
     if len(have) != 6 or not set(have) <= set(FACES):
-        raise st.InputError("Give six dice from 1, 2, 3 and x, as in --have 3,3,2,2,x,x.")
+        raise st.InputError("Give six dice from 1, 2, 3 and x, as in 3,3,2,2,x,x.")
     return [FACES[face] for face in have], rerolls
 
 

@@ -8,9 +8,9 @@ import stopping as st
 TITLE = "One turn of Pig"
 RULES = (
     "Roll a d6 as often as you like, adding up the faces. Hold to score the total; roll a 1 and "
-    "the turn scores nothing. At 100 you hold."
+    "the turn scores nothing. At {goal} you hold."
 )
-POSITIONS = "A position is the turn's total, as in --have 19."
+POSITIONS = "A position is the turn's total, as in 19."
 
 GOAL = 100
 
@@ -26,5 +26,5 @@ def problem(goal: int = GOAL) -> st.Process:
 
 def position(have: list[str]) -> int:
     if len(have) != 1 or not have[0].isdecimal():
-        raise st.InputError("Give the turn's total, as in --have 19.")
+        raise st.InputError("Give the turn's total, as in 19.")
     return int(have[0])

@@ -8,9 +8,9 @@ import stopping as st
 TITLE = "Pig for two"
 RULES = (
     "Roll a d6 as often as you like, adding up the faces. Hold to bank the turn's total; roll a 1 "
-    "and it is lost. Either ends your turn. The first to reach the goal, 100, wins at once."
+    "and it is lost. Either ends your turn. The first to reach the goal, {goal}, wins at once."
 )
-POSITIONS = "A position is your score, theirs and the turn's total, as in --have 40,55,18."
+POSITIONS = "A position is your score, theirs and the turn's total, as in 40,55,18."
 
 D6 = st.dice("d6")
 
@@ -40,7 +40,7 @@ def problem(goal: int = 100) -> st.Duel:
 
 def position(have: list[str], goal: int = 100) -> Scores:
     if len(have) != 3 or not all(entry.isdecimal() for entry in have):
-        raise st.InputError("Give your score, theirs and the turn's total, as in --have 40,55,18.")
+        raise st.InputError("Give your score, theirs and the turn's total, as in 40,55,18.")
     scores = Scores(*map(int, have))
     if max(scores.mine + scores.turn, scores.theirs) >= goal:
         raise st.InputError(f"Someone has reached {goal}, so the game is over.")

@@ -7,10 +7,11 @@ import stopping as st
 
 TITLE = "Red and black"
 RULES = (
-    "Turn over a shuffled deck of 26 red and 26 black cards one at a time. Each red pays 1 and "
+    "Turn over a shuffled deck of {each} red and {each} black cards one at a time. Each red pays "
+    "1 and "
     "each black costs 1, and you may stop at any point."
 )
-POSITIONS = "A position is the reds and blacks drawn, as in --have 5,3."
+POSITIONS = "A position is the reds and blacks drawn, as in 5,3."
 
 EACH = 26
 
@@ -36,5 +37,5 @@ def problem(each: int = EACH) -> st.Process:
 
 def position(have: list[str], each: int = EACH) -> Drawn:
     if len(have) != 2 or not all(n.isdecimal() and int(n) <= each for n in have):
-        raise st.InputError(f"Give the reds and blacks drawn, up to {each} each, as in --have 5,3.")
+        raise st.InputError(f"Give the reds and blacks drawn, up to {each} each, as in 5,3.")
     return Drawn(*map(int, have))

@@ -13,8 +13,7 @@ RULES = (
     "30, large-straight 40 and yahtzee 50."
 )
 POSITIONS = (
-    "A position is the dice, as in --have 3,3,2,2,6; give the rerolls already used with "
-    "--rerolls. The category is yahtzee unless --category names another."
+    "A position is the dice, as in 3,3,2,2,6, and the rerolls so far. The category is {category}."
 )
 
 Hand = tuple[int, ...]
@@ -66,7 +65,7 @@ def problem(category: str = "yahtzee") -> st.Hold:
 
 def position(have: list[str], rerolls: int = 0) -> tuple[list[int], int]:
     if len(have) != 5 or not set(have) <= set("123456"):
-        raise st.InputError("Give five dice from 1 to 6, as in --have 3,3,2,2,6.")
+        raise st.InputError("Give five dice from 1 to 6, as in 3,3,2,2,6.")
     return list(map(int, have)), rerolls
 
 

@@ -11,14 +11,16 @@ from stopping.results import Turn
 TITLE = "A whole game of Yahtzee"
 RULES = (
     "Each turn, throw five d6, reroll any of them up to twice, and fill one of the 13 boxes. A "
-    "total of 63 in ones to sixes earns 35. Once the yahtzee box is filled, another yahtzee is a "
-    "joker, and earns 100 if that box holds 50. A forced joker must go in its own number's box if "
+    "total of {threshold} in ones to sixes earns {bonus}. Once the yahtzee box is filled, "
+    "another yahtzee is a "
+    "joker, and earns {extra_yahtzee} if that box holds 50. A forced joker must go in its own "
+    "number's box if "
     "that is open, and else in a lower box if any is; a free one may go anywhere. Once its own "
     "number's box is filled, it scores in full as a full house or a straight."
 )
 POSITIONS = (
-    "A position is the dice, as in --have 3,3,2,2,6, with the --rerolls used and the filled boxes, "
-    "as in --used ones=3,fours=12,chance,yahtzee=50. Give the score of each number, and of yahtzee."
+    "A position is the dice, as in 3,3,2,2,6, with the rerolls so far and the filled boxes, "
+    "as in ones=3,fours=12,chance,yahtzee=50. Give the score of each number, and of yahtzee."
 )
 
 AS_A_JOKER = {"full-house": 25, "small-straight": 30, "large-straight": 40}
@@ -55,7 +57,7 @@ def position(have: list[str], rerolls: int = 0, used: str = "", joker: str = "fo
 
 def turn_of(have: list[str], rerolls: int, scores: dict[str, int]) -> Turn:
     if len(have) != 5 or not set(have) <= set("123456"):
-        raise st.InputError("Give five dice from 1 to 6, as in --have 3,3,2,2,6.")
+        raise st.InputError("Give five dice from 1 to 6, as in 3,3,2,2,6.")
     toward = sum(scores.get(box, 0) for box in NUMBERS)
     return Turn(tuple(map(int, have)), rerolls, frozenset(scores), toward)
 
@@ -70,7 +72,7 @@ def filled(
         box = name.replace(" ", "-")
         is_readable = score.isdecimal() or (not score and box not in need_scores)
         if box in scores or not is_readable:
-            raise st.InputError(f"Give {box} once, with its score, as in --used {box}=0.")
+            raise st.InputError(f"Give {box} once, with its score, as in {box}=0.")
         scores[box] = int(score or 0)
         hands = combinations_with_replacement(range(1, 7), 5)
         if scores[box] and box in boxes and scores[box] not in map(boxes[box], hands):

@@ -11,12 +11,13 @@ from stopping.results import Turn
 TITLE = "A whole game of Yatzy"
 RULES = (
     "Each turn, throw five d6, reroll any of them up to twice, and fill one of the 15 boxes. A "
-    "total of 63 in ones to sixes earns 50. Pairs and sets score the dice in them, and two pairs "
+    "total of {threshold} in ones to sixes earns {bonus}. Pairs and sets score the dice in them, "
+    "and two pairs "
     "must differ. The small straight, 1 to 5, is 15, and the large, 2 to 6, is 20. A yatzy is 50."
 )
 POSITIONS = (
-    "A position is the dice, as in --have 3,3,2,2,6, with the --rerolls used and the filled boxes, "
-    "as in --used ones=3,fours=12,chance. Give the score of each number."
+    "A position is the dice, as in 3,3,2,2,6, with the rerolls so far and the filled boxes, "
+    "as in ones=3,fours=12,chance. Give the score of each number."
 )
 
 

@@ -14,7 +14,7 @@ from stopping.core.advice import Advice, Worth
 from stopping.core.objectives import Objective
 from stopping.core.protocols import Plan
 from stopping.exact import (
-    Column,
+    ArrayLike,
     Number,
     NumberLike,
     Vector,
@@ -98,7 +98,7 @@ class ArrivalsPlan(Plan):
             position += f", and {counted(left, 'place', 9)} to fill"
         return bars.advice_of(self, position, weighing, worth)
 
-    def action(self, amount: NumberLike | Column, time: NumberLike = 0, taken: int = 0) -> Any:
+    def action(self, amount: NumberLike | ArrayLike, time: NumberLike = 0, taken: int = 0) -> Any:
         """Either "accept" or "reject"; or for a column of amounts, an array of these."""
         if is_several(amount):
             return bars.actions_of(amount, self.bar(time, taken), self.problem.sign)
@@ -114,8 +114,8 @@ class ArrivalsPlan(Plan):
         return f"{self.problem.words.keep} {bars.in_words(first, self.problem)} at first"
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)
@@ -123,7 +123,7 @@ class ArrivalsPlan(Plan):
     def fields(self) -> Record:
         return {
             "source": self.problem.name,
-            "summary": self.headline,
+            "summary": self.summary,
             "bar": self.bar(),
             "bars": list(self.rows()),
             "rate": self.problem.rate,

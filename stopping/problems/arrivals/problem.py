@@ -119,9 +119,6 @@ class Arrivals(Problem[ArrivalsPlan, PiledEvaluation]):
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
 
-    def default_policies(self) -> list[str]:
-        return ["optimal", "naive", "first"]
-
     def plan_for(self, goal: Goal) -> ArrivalsPlan:
         from stopping.problems.arrivals.solving import solve_arrivals
 

@@ -14,7 +14,7 @@ from stopping.core.requests import ReportOptions
 from stopping.core.words import source_sentences
 from stopping.problems.arrivals import words
 from stopping.problems.arrivals.plan import ArrivalsPlan
-from stopping.report.blocks import AmountBox, Block, Card, Document, Section, Stretch
+from stopping.report.blocks import AdviceStage, AmountBox, Block, Card, Document, Section
 
 _REASON = (
     "At the deadline, a place is worth the fallback. With a moment more, it gains the chance of "
@@ -78,7 +78,7 @@ def _amount_box(plan: ArrivalsPlan) -> AmountBox:
         problem.take - taken: plan.stated_bars(times, taken) for taken in range(problem.take)[::-1]
     }
     stretches = [
-        Stretch(
+        AdviceStage(
             step + 1,
             bars.bands_by_places({left: column[step] for left, column in columns.items()}, problem),
         )

@@ -24,10 +24,10 @@ def plan_blocks(plan: ArrivalsPlan) -> list[Block]:
     problem = plan.problem
     worth = f"The {plan.objective.meaning(problem.words)} is {value_text(plan)}."
     terms = " ".join([*problem.assumptions(), exactness_of(plan)])
-    return [Lead(plan.headline), table(plan), f"{worth} {timing(plan)}", terms, chart(plan)]
+    return [Lead(plan.summary), table(plan), f"{worth} {timing(plan)}", terms, chart(plan)]
 
 
-def headline(plan: ArrivalsPlan) -> str:
+def summary(plan: ArrivalsPlan) -> str:
     problem, deadline = plan.problem, float(plan.problem.deadline)
     first, middle, last = plan.stated_bars(np.array([0, deadline / 2, deadline]))
     opening = f"At first, {problem.words.keep} {bars.in_words(first, problem)}."

@@ -122,8 +122,8 @@ class ChainPlan(Charted):
         return f"{self.problem.naming.verb} at once" if self.decision == "stop" else "wait"
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     @cached_property
     def positions(self) -> Positions:
@@ -136,7 +136,7 @@ class ChainPlan(Charted):
 
     def fields(self) -> Record:
         own = named(self, "values", "stop", "residual")
-        return {"summary": self.headline} | own | super().fields()
+        return {"summary": self.summary} | own | super().fields()
 
     def rows(self) -> Iterator[Record]:
         pairs = zip(self.values.tolist(), self.stop.tolist(), strict=True)

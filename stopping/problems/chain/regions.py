@@ -16,7 +16,14 @@ import numpy as np
 from scipy import sparse
 
 from stopping.engine import certified
-from stopping.engine.iteration import FLOATS_FAIL, Arrays, Endless, Option, Rows, policy_iteration
+from stopping.engine.iteration import (
+    FLOATS_FAIL,
+    Arrays,
+    Endless,
+    InnerAction,
+    Rows,
+    policy_iteration,
+)
 from stopping.engine.linear import DIRECT, LONGEST, as_fraction, as_stated
 from stopping.errors import UnboundedError
 from stopping.exact import Vector
@@ -145,7 +152,9 @@ def _as_rows(chain: Chain, parts: Parts | None = None) -> Rows:
         if scale != 1:
             row = [scale * weight for weight in row]
         moves = dict(zip(targets[start:end], row, strict=True))
-        options.append((Option(payoff, {}, True), Option(-cost, moves, chain.discount < 1)))
+        options.append(
+            (InnerAction(payoff, {}, True), InnerAction(-cost, moves, chain.discount < 1))
+        )
     return Rows(options)
 
 

@@ -117,7 +117,7 @@ def plan_blocks(plan: ChainPlan) -> list[Block]:
     chain = plan.problem
     start = chain.naming.start
     worth = f"From {start}, the {plan.objective.meaning(chain.words)} is {value_text(plan)}."
-    return [Lead(plan.headline), f"{worth} {exactness_of(plan)}", chart(plan)]
+    return [Lead(plan.summary), f"{worth} {exactness_of(plan)}", chart(plan)]
 
 
 def opening(plan: ChainPlan) -> str:
@@ -125,7 +125,7 @@ def opening(plan: ChainPlan) -> str:
     return f"{naming.verb} {naming.where(plan.stop)}"
 
 
-def headline(plan: ChainPlan) -> str:
+def summary(plan: ChainPlan) -> str:
     if plan.problem.steps is None:
         return f"{capital(plan.opening)}."
     return f"At step 0, {plan.opening}."

@@ -99,35 +99,25 @@ class DecisionPlan(ProcessPlan[Any]):
         return words.running(move) if move in self.problem.tests else str(move)
 
     @cached_property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)
 
     def fields(self) -> Record:
         own = {
-            "summary": self.headline,
+            "summary": self.summary,
             "action": self.action(),
             "test_worth": self.test_worth,
-            "findings": self.rows(),
+            "findings": self._findings(),
         }
         return own | with_fractions(self, "perfect_information") | super().fields()
 
     def rows(self) -> list[Record]:
-        """For the start, and after each finding of each test."""
-        problem = self.problem
-        rows = [{"test": None, "finding": None, "chance": 1, **self._row(())}]
-        for test in problem.tests:
-            for finding, chance in problem.findings(test).items():
-                rows.append(
-                    {
-                        "test": test,
-                        "finding": finding,
-                        "chance": chance,
-                        **self._row((test, finding)),
-                    }
-                )
+        rows = self._findings()
+        for row in rows:
+            row |= {f"chance of {state}": chance for state, chance in row.pop("belief").items()}
         return rows
 
     def picture_height(self, usual: float) -> float:
@@ -136,9 +126,19 @@ class DecisionPlan(ProcessPlan[Any]):
     def draw(self, ax: Axes) -> None:
         self.tree().draw(ax)
 
-    def _row(self, position: tuple[Hashable, ...]) -> Record:
-        beliefs = {f"chance of {state}": chance for state, chance in self.belief(*position).items()}
-        return self.advise(*position)[0]._asdict() | beliefs
+    def _findings(self) -> list[dict[str, Any]]:
+        """The best action with no test, and after each finding of each test."""
+        rows = [{"test": None, "finding": None, "chance": 1, **self._acting(())}]
+        for test in self.problem.tests:
+            for finding, chance in self.problem.findings(test).items():
+                row = {"test": test, "finding": finding, "chance": chance}
+                rows.append(row | self._acting((test, finding)))
+        return rows
+
+    def _acting(self, position: tuple[Hashable, ...]) -> Record:
+        best = next(each for each in self.advise(*position) if each.action in self.problem.payoffs)
+        belief = {str(state): chance for state, chance in self.belief(*position).items()}
+        return best._asdict() | {"belief": belief}
 
     def _choice(self, position: tuple[Hashable, ...], label: str, opens_all: bool) -> Node:
         problem, advice, children = self.problem, self.advise(*position), []

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from stopping.analysis import comparison_words, sections
 from stopping.analysis.case import Case
 from stopping.analysis.decision import Outline, refuse_a_rate, written_up
+from stopping.core.policies import First
 from stopping.core.requests import ReportOptions
 from stopping.problems.decision import words
 from stopping.problems.decision.plan import DecisionPlan
@@ -17,6 +18,8 @@ def document(plan: DecisionPlan, options: ReportOptions) -> Document:
     problem = plan.problem
     case = Case(problem, plan, options)
     refuse_a_rate(case)
+    # One step ahead is the whole of this problem, so the naive rule is no rival.
+    case.unthinking = [case.played(First())] if problem.tests else []
 
     def card() -> Iterator[Block]:
         if problem.tests:

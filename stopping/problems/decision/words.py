@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def plan_blocks(plan: DecisionPlan) -> list[Block]:
-    blocks: list[Block] = [Lead(plan.headline), *constraint_sentences(plan, show=position_text)]
+    blocks: list[Block] = [Lead(plan.summary), *constraint_sentences(plan, show=position_text)]
     blocks.append(f"The {plan.objective.meaning(plan.problem.words)} is {value_text(plan)}.")
     if plan.problem.tests:
         blocks.append(beliefs_table(plan))
@@ -35,7 +35,7 @@ def running(test: Hashable) -> str:
     return f"run the {name} test"
 
 
-def headline(plan: DecisionPlan) -> str:
+def summary(plan: DecisionPlan) -> str:
     problem, first = plan.problem, plan.action()
     if first not in problem.tests:
         return f"{capital(str(first))}{', with no test' if problem.tests else ''}."
@@ -68,11 +68,10 @@ def worth_sentences(plan: DecisionPlan) -> Iterator[str]:
 def beliefs_table(plan: DecisionPlan) -> Table:
     problem, rows = plan.problem, plan.rows()
     states = list(problem.prior)[:8]
-    untested = next(action for action, _ in plan.advise() if action in problem.payoffs)
     cells = [
         [
             "(no test)" if row["test"] is None else f"{row['test']}: {row['finding']}",
-            str(untested if row["test"] is None else row["action"]),
+            str(row["action"]),
             MISSING if row["test"] is None else percent(row["chance"]),
             *(percent(row[f"chance of {state}"]) for state in states),
         ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,16 +10,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csgraph
 
+from stopping.core.evaluation import Evaluation
 from stopping.core.mistakes import GameEvaluation, Mistake
 from stopping.core.objectives import Mean
 from stopping.core.policies import Policy
 from stopping.core.protocols import Plan
+from stopping.core.requests import PlayOptions, Simulator
 from stopping.core.words import exactness
 from stopping.engine.graph import Graph
-from stopping.engine.optimum import optimise
+from stopping.engine.optimum import Optimum, optimise
 from stopping.engine.ordering import node_links
 from stopping.engine.play import Play
-from stopping.engine.playing import action_named, as_function, read_policy
+from stopping.engine.player import simulator_of
+from stopping.engine.playing import Playing, action_named, as_function, read_policy
 from stopping.errors import InputError
 from stopping.exact import Amount, Number, Vector, answer
 from stopping.formatting import percent
@@ -162,3 +166,23 @@ class _Shares:
             won = min(max(play.mean, 0), 1)
             return Distribution({0: 1 - won, 1: won})
         return play.payoff()
+
+
+def matches_between(game: Graph, rules: Sequence[Evaluation]) -> dict[tuple[str, str], Number]:
+    graded = [rule for rule in rules if isinstance(rule, DuelEvaluation)]
+    shares = {}
+    for first in graded:
+        for second in graded:
+            share = match(game, first.choices, second.choices).mean
+            shares[first.name, second.name] = answer(share, game.exact)
+    return shares
+
+
+def simulator_for(duel: Duel, policies: Sequence[Policy], options: PlayOptions) -> Simulator:
+    """Each policy moves first against its best reply."""
+    game, playings = duel.solution.game, []
+    for policy in policies:
+        choices, name = choices_of(duel, policy)
+        play = against_its_reply(game, choices)[0]
+        playings.append(Playing(name, play, Optimum(game, choices, choices, choices), choices))
+    return simulator_of(playings, options)

@@ -125,7 +125,7 @@ class DuelPlan(Charted):
         )
 
     @property
-    def headline(self) -> str:
+    def summary(self) -> str:
         first = f"{capital(self.opening)}. " if self.opening else ""
         return (
             f"{first}With best play on both sides, the first mover wins {percent(self.value, 4)}."
@@ -134,12 +134,12 @@ class DuelPlan(Charted):
     def blocks(self) -> list[Block]:
         size = f"A draw counts as half a win. That is over {counted(self.states, 'state', 9)}."
         return [
-            Lead(self.headline),
+            Lead(self.summary),
             f"{size} {exactness(self, self.problem.words, is_chance=True)}",
         ]
 
     def fields(self) -> Record:
-        return {"summary": self.headline, "states": self.states} | super().fields()
+        return {"summary": self.summary, "states": self.states} | super().fields()
 
     def rows(self) -> Iterator[Record]:
         game, policy, worths, _, _ = self.solution

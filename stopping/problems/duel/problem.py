@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from stopping import limits
 from stopping.core.evaluation import Evaluation
@@ -16,30 +14,24 @@ from stopping.core.protocols import Problem
 from stopping.core.requests import Goal, PlayOptions, ReportOptions, Simulator
 from stopping.core.vocabulary import Noun, Vocabulary, checked_words, words_for_states
 from stopping.core.words import accuracy_warnings
-from stopping.engine.explore import explore
-from stopping.engine.graph import END, Graph
-from stopping.engine.optimum import Optimum
-from stopping.engine.player import simulator_of
-from stopping.engine.playing import Playing
-from stopping.engine.rules import Rules
-from stopping.errors import CutOffError, InputError, UnsupportedError
-from stopping.exact import Number, Vector, answer, checked_function, whole
-from stopping.formatting import label
+from stopping.errors import CutOffError
+from stopping.exact import Number, answer, checked_function, whole
 from stopping.messages import Setting
-from stopping.problems.duel import grading
-from stopping.problems.duel.grading import DuelEvaluation
-from stopping.problems.duel.plan import DuelPlan
-from stopping.problems.duel.sides import facing
-from stopping.problems.duel.solving import Solution, solve_game
 from stopping.problems.process.problem import Process
 from stopping.report.blocks import Document
+
+if TYPE_CHECKING:
+    from stopping.engine.graph import Graph
+    from stopping.problems.duel.grading import DuelEvaluation
+    from stopping.problems.duel.plan import DuelPlan
+    from stopping.problems.duel.solving import Solution
 
 #: A game with no more moves than this is solved in fractions.
 _FEW_MOVES = 12_000
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Duel(Problem[DuelPlan, DuelEvaluation]):
+class Duel(Problem["DuelPlan", "DuelEvaluation"]):
     """Rules are as for `Process`, with each state written from the side of the player to move.
 
     `Pass(state)` hands the move over. `End(share)` gives the mover 1 for a win, 0 for a loss and
@@ -83,27 +75,41 @@ class Duel(Problem[DuelPlan, DuelEvaluation]):
 
     @cached_property
     def game(self) -> Graph:
-        game = self._explored(None)
+        from stopping.problems.duel.exploring import explored
+
+        game = explored(self, None)
         return game if len(game.targets) <= _FEW_MOVES else game.in_floats()
 
     @cached_property
     def solution(self) -> Solution:
+        from stopping.problems.duel.solving import solve_game
+
         return solve_game(self.game, may_round=True)
 
     def against(self, policy: Policy) -> Process[Any]:
         """The `Process` of moving first against this policy. Where you can stall, that is an
         action."""
-        return Process(
-            self.start, _Facing(self, grading.choices_of(self, policy)[0]), noun=self.noun
-        )
+        from stopping.problems.duel.exploring import Facing
+        from stopping.problems.duel.grading import choices_of
+
+        choices, _ = choices_of(self, policy)
+        return Process(self.start, Facing(self, choices), noun=self.noun)
 
     def assumptions(self) -> list[str]:
         return ["Two players take turns, and see everything. Endless play is a draw."]
 
+    def default_policies(self) -> list[str]:
+        return ["optimal"]
+
     def plan_for(self, goal: Goal) -> DuelPlan:
-        found = (
-            self.solution if goal.exact is None else solve_game(self._explored(goal.exact), False)
-        )
+        from stopping.problems.duel.exploring import explored
+        from stopping.problems.duel.plan import DuelPlan
+        from stopping.problems.duel.solving import solve_game
+
+        if goal.exact is None:
+            found = self.solution
+        else:
+            found = solve_game(explored(self, goal.exact), may_round=False)
         game = found.game
         if game.chance_error:
             raise CutOffError("A Duel needs odds with no tail cut off: cap the explosions.")
@@ -113,68 +119,22 @@ class Duel(Problem[DuelPlan, DuelEvaluation]):
         )
 
     def grade(self, policy: Policy) -> DuelEvaluation:
-        return grading.grade_rule(self, policy)
+        from stopping.problems.duel.grading import grade_rule
+
+        return grade_rule(self, policy)
 
     def matches(self, rules: Sequence[Evaluation]) -> dict[tuple[str, str], Number]:
-        game, graded = (
-            self.solution.game,
-            [rule for rule in rules if isinstance(rule, DuelEvaluation)],
-        )
-        return {
-            (first.name, second.name): answer(
-                grading.match(game, first.choices, second.choices).mean, game.exact
-            )
-            for first in graded
-            for second in graded
-        }
+        from stopping.problems.duel.grading import matches_between
+
+        return matches_between(self.solution.game, rules)
 
     def simulator(self, policies: Sequence[Policy], options: PlayOptions) -> Simulator:
-        """Each policy moves first against its best reply."""
-        game, playings = self.solution.game, []
-        for policy in policies:
-            choices, name = grading.choices_of(self, policy)
-            play = grading.against_its_reply(game, choices)[0]
-            playings.append(Playing(name, play, Optimum(game, choices, choices, choices), choices))
-        return simulator_of(playings, options)
+        from stopping.problems.duel.grading import simulator_for
+
+        return simulator_for(self, policies, options)
 
     def report(self, goal: Goal, options: ReportOptions) -> tuple[DuelPlan, Document]:
         from stopping.problems.duel.sections import document
 
         plan = self.plan_for(goal)
         return plan, document(plan, options)
-
-    def _explored(self, exact: bool | None) -> Graph:
-        game = explore(
-            Rules(
-                self.start, self.actions, self.words, max_states=self.max_states, takes_turns=True
-            ),
-            exact,
-        )
-        ends = game.targets == END
-        for edge in np.flatnonzero(
-            np.where(ends, (game.amounts < 0) | (game.amounts > 1), game.amounts != 0)
-        )[:1]:
-            drawing = np.flatnonzero(game.lottery == game.source[edge])
-            where = game.show(int(game.owner[drawing[0]]) if len(drawing) else END)
-            why = (
-                f"A share must be from 0 to 1, not {label(game.stated.amounts[edge])}."
-                if ends[edge]
-                else "A Duel has no rewards along the way."
-            )
-            raise InputError(f"{why}\n{where}")
-        return game
-
-
-@dataclass(frozen=True, eq=False)
-class _Facing:
-    """Rules whose whole graph is known."""
-
-    duel: Duel
-    theirs: Vector
-
-    def __call__(self, state: object) -> Mapping[Any, object]:
-        raise UnsupportedError("These rules can only be solved whole.")
-
-    def graph_of(self, rules: Rules, exact: bool | None) -> Graph:
-        game = self.duel.game if exact is None else self.duel._explored(exact)
-        return facing(game, self.theirs).graph

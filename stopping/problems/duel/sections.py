@@ -1,6 +1,6 @@
 """The report on a `Duel`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stopping.analysis import sections
@@ -10,7 +10,8 @@ from stopping.analysis.comparison_words import matches_table
 from stopping.analysis.decision import Outline, refuse_a_rate, written_up
 from stopping.analysis.position_words import close_calls, pickers
 from stopping.core.requests import ReportOptions
-from stopping.formatting import counted, percent
+from stopping.formatting import capital, counted, percent
+from stopping.problems.duel.grading import DuelEvaluation
 from stopping.problems.duel.plan import DuelPlan
 from stopping.report.blocks import Block, Document, Section
 
@@ -26,6 +27,7 @@ def document(plan: DuelPlan, options: ReportOptions) -> Document:
     refuse_a_rate(case)
     positions = replace(plan.positions, say=options.say)
     chosen = chosen_chart(plan, positions)
+    others = [rule for rule in case.asked if rule is not case.own]
 
     def card() -> Iterator[Block]:
         if chosen:
@@ -33,8 +35,6 @@ def document(plan: DuelPlan, options: ReportOptions) -> Document:
         yield from sections.thumb_blocks(case)
 
     def workings() -> Iterator[Section]:
-        if case.asked:
-            yield Section("Who beats whom", [matches_table(duel.matches([case.own, *case.asked]))])
         yield from sections.graded_rules(case)
         yield Section("Why no rule does better", [_PROOF])
 
@@ -50,6 +50,8 @@ def document(plan: DuelPlan, options: ReportOptions) -> Document:
             f"Against any opponent, this rule wins at least {first} of games moving first, and "
             f"{second} moving second. A draw counts as half."
         ],
+        against=list(_against(others)),
+        rules_table=matches_table(duel.matches([case.own, *others])) if others else None,
         changes=list(close_calls(plan, positions, options.show, None)),
         inputs=[*duel.assumptions(), f"The game has {counted(plan.states, 'state', 9)}."],
         affords_caution=False,
@@ -57,3 +59,14 @@ def document(plan: DuelPlan, options: ReportOptions) -> Document:
         workings=workings,
     )
     return written_up(case, outline)
+
+
+def _against(rules: Sequence[DuelEvaluation]) -> Iterator[str]:
+    for rule in rules:
+        yield (
+            f"{capital(rule.title.in_a_sentence)} wins {percent(rule.mean, 4)} moving first and "
+            f"{percent(rule.second, 4)} moving second, against an opponent who knows it and "
+            "replies best."
+        )
+    if rules:
+        yield "The table gives the share that the first mover wins when two of the rules meet."

@@ -68,8 +68,8 @@ class LearningPlan(Plan):
         return f"{self.problem.words.keep} {words.kept_at_first(self)} at first"
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)

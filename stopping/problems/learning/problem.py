@@ -100,17 +100,14 @@ class Learning(HasRules[LearningPlan]):
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
 
-    def default_policies(self) -> list[str]:
-        return ["optimal", "naive", "first"]
-
     def report(self, goal: Goal, options: ReportOptions) -> tuple[LearningPlan, Document]:
         from stopping.problems.learning.sections import document
         from stopping.problems.process.sections import document as document_by_rules
 
         plan = self.plan_for(goal)
-        return plan, document_by_rules(plan, options) if isinstance(
-            plan, ProcessPlan
-        ) else document(plan, options)
+        if isinstance(plan, ProcessPlan):
+            return plan, document_by_rules(plan, options)
+        return plan, document(plan, options)
 
     def plan_for(self, goal: Goal) -> LearningPlan:
         from stopping.problems.learning.solving import solve_learning

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def plan_blocks(plan: LearningPlan) -> list[Block]:
     worth = f"The {plan.objective.meaning(plan.problem.words)} is {value_text(plan)}."
     return [
-        Lead(plan.headline),
+        Lead(plan.summary),
         f"{worth} {worth_of_knowing(plan)} {exactness_of(plan)}",
         chart(plan),
     ]
@@ -31,7 +31,7 @@ def kept_at_first(plan: LearningPlan) -> str:
     return listed(spans, "or") or "nothing"
 
 
-def headline(plan: LearningPlan) -> str:
+def summary(plan: LearningPlan) -> str:
     words = plan.problem.words
     return (
         f"On the first {words.roll}, {words.keep} {kept_at_first(plan)}. After that it depends on "

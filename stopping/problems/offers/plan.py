@@ -15,7 +15,7 @@ from stopping.core.bars import finite_or_none
 from stopping.core.objectives import Objective
 from stopping.core.protocols import Plan
 from stopping.errors import InputError
-from stopping.exact import Column, Number, NumberLike, answer, is_several, must_be, number, whole
+from stopping.exact import ArrayLike, Number, NumberLike, answer, is_several, must_be, number, whole
 from stopping.formatting import counted
 from stopping.messages import Setting
 from stopping.probability.largest import Estimate
@@ -83,7 +83,7 @@ class OffersPlan(Plan):
             position += f", and {counted(left, 'place', 9)} to fill"
         return bars.advice_of(self, position, weighing, worth)
 
-    def action(self, amount: NumberLike | Column, seen: int = 0, taken: int = 0) -> Any:
+    def action(self, amount: NumberLike | ArrayLike, seen: int = 0, taken: int = 0) -> Any:
         """Either "accept" or "reject"; or for a column of amounts, an array of these."""
         if is_several(amount):
             return bars.actions_of(amount, self.bar(seen, taken), self.problem.sign)
@@ -100,8 +100,8 @@ class OffersPlan(Plan):
         )
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)
@@ -109,7 +109,7 @@ class OffersPlan(Plan):
     def fields(self) -> Record:
         return {
             "source": self.problem.name,
-            "summary": self.headline,
+            "summary": self.summary,
             "bar": finite_or_none(self.bar()),
             "bars": list(self.rows()),
             **with_fractions(self, "hindsight", exact=not self.hindsight_error),

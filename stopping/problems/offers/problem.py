@@ -110,9 +110,6 @@ class Offers(Problem[OffersPlan, PiledEvaluation]):
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
 
-    def default_policies(self) -> list[str]:
-        return ["optimal", "naive", "first"]
-
     def plan_for(self, goal: Goal) -> OffersPlan:
         return solve_offers(self, goal)
 

@@ -12,7 +12,7 @@ from stopping.core.words import source_sentences
 from stopping.formatting import listed, round_step
 from stopping.problems.offers import words
 from stopping.problems.offers.plan import OffersPlan
-from stopping.report.blocks import AmountBox, Block, Card, Document, Section, Stretch
+from stopping.report.blocks import AdviceStage, AmountBox, Block, Card, Document, Section
 
 _MOST_IN_THE_BOX = 5_000
 
@@ -105,7 +105,7 @@ def _amount_box(plan: OffersPlan) -> AmountBox:
             min(problem.take, plan.solution.model.forced_from(seen)) + 1,
         )
         by_places = {left: plan.stated_bar(seen, problem.take - left) for left in places}
-        stretches.append(Stretch(seen + 1, bars.bands_by_places(by_places, problem)))
+        stretches.append(AdviceStage(seen + 1, bars.bands_by_places(by_places, problem)))
     return AmountBox(
         f"The {words.score} in hand",
         words.amount.unit,

@@ -23,7 +23,7 @@ def plan_blocks(plan: OffersPlan) -> list[Block]:
     worth = f"The {plan.objective.meaning(problem.words)} is {value_text(plan)}."
     terms = " ".join([*problem.assumptions(), exactness_of(plan)])
     return [
-        Lead(plan.headline),
+        Lead(plan.summary),
         table(plan),
         f"{worth} {hindsight_sentence(plan)}",
         terms,
@@ -31,7 +31,7 @@ def plan_blocks(plan: OffersPlan) -> list[Block]:
     ]
 
 
-def headline(plan: OffersPlan) -> str:
+def summary(plan: OffersPlan) -> str:
     problem, words = plan.problem, plan.problem.words
     first, last = plan.stated_bar(), last_choice(problem)
     kept = bars.in_words(first, problem)

@@ -97,14 +97,14 @@ class PandoraPlan(Plan):
         return "take the fallback" if first == STOP else f"inspect {first} first"
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)
 
     def fields(self) -> Record:
-        own = {"summary": self.headline, "order": self.order, "options": list(self.rows())}
+        own = {"summary": self.summary, "order": self.order, "options": list(self.rows())}
         return own | {"assumptions": self.problem.assumptions()} | super().fields()
 
     def rows(self) -> Iterator[Record]:

@@ -81,9 +81,6 @@ class Pandora(Problem[PandoraPlan, PiledEvaluation]):
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
 
-    def default_policies(self) -> list[str]:
-        return ["optimal", "naive", "first"]
-
     def plan_for(self, goal: Goal) -> PandoraPlan:
         return solve_pandora(self, goal.exact)
 

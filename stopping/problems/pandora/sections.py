@@ -17,7 +17,7 @@ from stopping.errors import StoppingError
 from stopping.exact import Amount
 from stopping.problems.pandora import words
 from stopping.problems.pandora.plan import PandoraPlan
-from stopping.report.blocks import AmountBox, Band, Block, Card, Document, Section, Stretch
+from stopping.report.blocks import AdviceStage, AmountBox, Band, Block, Card, Document, Section
 
 _MOST_STATED = 12
 
@@ -124,7 +124,7 @@ def _amount_box(plan: PandoraPlan) -> AmountBox:
     for turn, name in enumerate(names[1:], 1):
         good = bars.bands_for(plan.bars[name], problem)[:-1]
         stretches.append(
-            Stretch(
+            AdviceStage(
                 turn,
                 [
                     *(band._replace(advice=stop) for band in good),
@@ -133,7 +133,7 @@ def _amount_box(plan: PandoraPlan) -> AmountBox:
             )
         )
     if len(names) < 200:
-        stretches.append(Stretch(len(names), [Band(None, None, stop)]))
+        stretches.append(AdviceStage(len(names), [Band(None, None, stop)]))
     held = f"The best {problem.words.score} so far"
     return AmountBox(
         held, problem.words.amount.unit, "Inspected so far, in order", len(stretches), stretches

@@ -20,7 +20,7 @@ def plan_blocks(plan: PandoraPlan) -> list[Block]:
     problem = plan.problem
     worth = f"The mean {problem.words.payoff} is {value_text(plan)}."
     terms = " ".join([*problem.assumptions(), exactness_of(plan)])
-    return [Lead(plan.headline), table(plan), f"{rule_sentence(plan)} {worth}", terms, chart(plan)]
+    return [Lead(plan.summary), table(plan), f"{rule_sentence(plan)} {worth}", terms, chart(plan)]
 
 
 def worth_trying(plan: PandoraPlan) -> list[Hashable]:
@@ -28,7 +28,7 @@ def worth_trying(plan: PandoraPlan) -> list[Hashable]:
     return [model.names[index] for index in model.order if model.bars[index] > model.floor]
 
 
-def headline(plan: PandoraPlan) -> str:
+def summary(plan: PandoraPlan) -> str:
     names = worth_trying(plan)
     if not names:
         return f"Take the fallback: no {plan.problem.words.roll} is worth the cost of inspecting."

@@ -18,7 +18,7 @@ from stopping.exact import Number, Vector
 from stopping.messages import Setting
 from stopping.problems.paths.bounds import FITTING, GRADING
 from stopping.problems.paths.plan import PathsPlan
-from stopping.problems.paths.playing import Together
+from stopping.problems.paths.playing import SharedPaths
 from stopping.problems.paths.rule import Stops, fitted_rule
 from stopping.problems.paths.simulator import World
 
@@ -27,7 +27,7 @@ _WORK, _BATCH = 5_000_000, 20_000
 
 def grade_rule(policy: Policy, best: PathsPlan) -> SampledEvaluation:
     problem, policy = best.problem, as_policy(policy)
-    player = Together(problem.world, [_rule_of(policy, best), best.rule])
+    player = SharedPaths(problem.world, [_rule_of(policy, best), best.rule])
     batches = min(max(_WORK // ((problem.steps + 1) * problem.start.size * _BATCH), 1), 10)
     played = [player(np.random.default_rng([GRADING, batch]), _BATCH) for batch in range(batches)]
     own, rival = (
@@ -39,7 +39,7 @@ def grade_rule(policy: Policy, best: PathsPlan) -> SampledEvaluation:
 
 def simulator_for(best: PathsPlan, policies: Sequence[Policy], options: PlayOptions) -> Simulator:
     given, world = list(map(as_policy, policies)), best.problem.world
-    player = Together(world, [_rule_of(policy, best) for policy in given])
+    player = SharedPaths(world, [_rule_of(policy, best) for policy in given])
     simulator = simulator_on(
         [],
         list(map(policy_name, given)),

@@ -185,34 +185,39 @@ class PathsPlan(Plan):
         return "stop at once" if self.rule.stops_at_once else "wait"
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)
 
     def fields(self) -> Record:
         figures = named(self, "interval", "standard_error", "seed")
-        return {"summary": self.headline, "paths": self.onward.games} | figures | super().fields()
+        return {"summary": self.summary, "paths": self.onward.games} | figures | super().fields()
 
     def rows(self) -> Iterator[Record]:
-        for step, (chance, edge) in enumerate(
-            zip(self.boundary.chances.tolist(), self.boundary.edges.tolist(), strict=True)
-        ):
-            yield {
-                "step": step,
-                "chance": chance,
-                "boundary": edge if math.isfinite(edge) else None,
-            }
+        boundary = self.boundary
+        for step, chance in enumerate(boundary.chances.tolist()):
+            edge = float(boundary.edges[step])
+            is_the_rule = boundary.is_sharp and math.isfinite(edge)
+            yield {"step": step, "chance": chance, "boundary": edge if is_the_rule else None}
 
     def draw(self, ax: Axes) -> None:
         from stopping.report.canvas import BLUE, GREY, label_axes
 
         boundary = self.boundary
         ax.plot(boundary.samples, color=GREY, linewidth=0.6, alpha=0.6)
-        ax.plot(
-            boundary.edges, "o-", color=BLUE, ms=3, lw=2, label=f"stop at this or {boundary.side}"
-        )
+        if boundary.is_sharp or not boundary.regions:
+            name = f"stop at this or {boundary.side}"
+            ax.plot(boundary.edges, "o-", color=BLUE, ms=3, lw=2, label=name)
+        else:
+            ranges = [(step, *ends) for step, each in enumerate(boundary.regions) for ends in each]
+            steps, lows, highs = np.array(ranges).reshape(-1, 3).T
+            cuts = np.append(lows, highs)
+            shown = np.append(boundary.samples, cuts[np.isfinite(cuts)])
+            margin = np.ptp(shown) / 10
+            lows, highs = np.clip([lows, highs], shown.min() - margin, shown.max() + margin)
+            ax.vlines(steps, lows, highs, color=BLUE, lw=3, label="stop here")
         label_axes(ax, "Step", words.measure_of(self).capitalize(), whole_x=True)
 
     @property

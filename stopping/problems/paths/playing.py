@@ -38,7 +38,7 @@ def going_on(world: World, stops: Stops, states: Vector, time: int, generator: G
 
 
 @dataclass(frozen=True)
-class Together:
+class SharedPaths:
     """Every path runs to the end, so that its draws are the same whatever the rules."""
 
     world: World

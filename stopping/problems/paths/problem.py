@@ -93,9 +93,6 @@ class Paths(Problem[PathsPlan, SampledEvaluation]):
             *discount_terms(self.discount),
         ]
 
-    def default_policies(self) -> list[str]:
-        return ["optimal", "naive", "first"]
-
     def plan_for(self, goal: Goal) -> PathsPlan:
         return solve_paths(self, goal)
 

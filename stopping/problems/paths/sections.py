@@ -76,15 +76,18 @@ def document(plan: PathsPlan, options: ReportOptions) -> Document:
 def _table(plan: PathsPlan) -> Table:
     boundary = plan.boundary
     steps = np.unique(np.linspace(0, plan.problem.steps, 16).round().astype(int)).tolist()
-    edges = [
-        words.level(plan, edge) if np.isfinite(edge) else MISSING
-        for edge in boundary.edges[steps].tolist()
-    ]
+    columns = {"Step": [f"{step:,}" for step in steps]}
+    if boundary.is_sharp:
+        columns[f"Stop at this or {boundary.side}"] = [
+            words.level(plan, edge) if np.isfinite(edge) else MISSING
+            for edge in boundary.edges[steps].tolist()
+        ]
+    elif boundary.regions:
+        ranges = [words.regions_in_words(plan, step) or MISSING for step in steps[:-1]]
+        columns["Stop at"] = [*ranges, "any"]
     stopped = np.cumsum(boundary.chances).clip(0, 1).round(9)
-    columns = {"Step": [f"{step:,}" for step in steps], f"Stop at this or {boundary.side}": edges}
-    return Table.by_columns(
-        columns | {"Stopped by then": list(map(percent, stopped[steps].tolist()))}
-    )
+    columns["Stopped by then"] = list(map(percent, stopped[steps].tolist()))
+    return Table.by_columns(columns)
 
 
 def _draw_times(plan: PathsPlan, ax: Axes) -> None:

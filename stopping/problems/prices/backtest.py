@@ -35,8 +35,7 @@ class Saving(NamedTuple):
 
     mean: float
     saving: float
-    low: float
-    high: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,7 +57,7 @@ class Backtest(Result):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self.against["at_once"].low, self.against["at_once"].high
+        return self.against["at_once"].interval
 
     @cached_property
     def error_bound(self) -> float:  # type: ignore[override]
@@ -88,7 +87,7 @@ class Backtest(Result):
             "The rule gains": amount.column([None, *(each.saving for each in savings)], 5),
             "95% interval": [
                 MISSING,
-                *(f"{amount(each.low, 3)} to {amount(each.high, 3)}" for each in savings),
+                *(" to ".join(amount(end, 3) for end in each.interval) for each in savings),
             ],
         }
         return [self.sentence(), Table.by_columns(columns)]
@@ -96,12 +95,13 @@ class Backtest(Result):
     def fields(self) -> Record:
         return (
             named(self, "windows", "mean", "saving", "interval")
-            | {"against": list(self.rows())}
+            | {"against": [{"rival": name, **x._asdict()} for name, x in self.against.items()]}
             | super().fields()
         )
 
     def rows(self) -> Iterator[Record]:
-        return ({"rival": rival, **saving._asdict()} for rival, saving in self.against.items())
+        for rival, (mean, saving, (low, high)) in self.against.items():
+            yield {"rival": rival, "mean": mean, "saving": saving, "low": low, "high": high}
 
 
 def saving_over(own: Vector, rival: Vector, sign: int, steps: int) -> Saving:
@@ -116,4 +116,4 @@ def saving_over(own: Vector, rival: Vector, sign: int, steps: int) -> Saving:
     variance = sums @ sums / (lags + 1) / len(gains) ** 2 / max(1 - share, 0.1)
     margin = float(stdtrit(max(1.5 / share - 1, 1), 0.975)) * math.sqrt(variance)
     mean = float(gains.mean())
-    return Saving(float(rival.mean()), mean, mean - margin, mean + margin)
+    return Saving(float(rival.mean()), mean, (mean - margin, mean + margin))

@@ -21,7 +21,7 @@ from stopping.problems.prices.fitting import Fit, fitted
 from stopping.problems.prices.grading import carried, followed
 from stopping.problems.prices.grid import COARSE
 from stopping.problems.prices.history import SHORTEST
-from stopping.problems.prices.induction import Induction, Judge
+from stopping.problems.prices.induction import Criterion, Induction
 from stopping.problems.prices.plan import PricesPlan
 
 if TYPE_CHECKING:
@@ -100,5 +100,5 @@ def _roughly(problem: Prices, fit: Fit, asked: Vector) -> PricesPlan:
     then = copy(problem)
     vars(then).update(fit=fit, now=float(asked[0]))
     grid = then.grid(COARSE, also=[asked.min(), asked.max()])
-    found = Induction(then, grid, Judge(Mean(), problem.sign))
+    found = Induction(then, grid, Criterion(Mean(), problem.sign))
     return PricesPlan(then, Mean(), found.value, 0.0, (), found)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from stopping.analysis.solve import solve
+from stopping.core import bars
 from stopping.core.asking import Asker
 from stopping.core.objectives import Objective
 from stopping.core.piled import Blurred, PiledEndings, PiledEvaluation
@@ -30,7 +31,7 @@ from stopping.formatting import counted
 from stopping.messages import Setting
 from stopping.probability.distribution import Distribution
 from stopping.probability.pile import Pile, blur_of
-from stopping.problems.prices.grid import FINE, Grid
+from stopping.problems.prices.grid import FINE, PriceGrid
 from stopping.problems.prices.plan import PricesPlan
 
 if TYPE_CHECKING:
@@ -54,7 +55,6 @@ def grade_rule(problem: Prices, policy: Policy) -> PiledEvaluation:
                 abs(coarse.mean - fine.mean) + abs(coarse.variance**0.5 - fine.variance**0.5)
             )
     waits = float(fine.times @ np.arange(len(fine.times)))
-    brief = problem.words.amount.in_full(policy.scores[0]) if isinstance(policy, Threshold) else ""
     return PiledEvaluation(
         problem=problem,
         name=policy_name(policy),
@@ -66,9 +66,22 @@ def grade_rule(problem: Prices, policy: Policy) -> PiledEvaluation:
         error_bound=error,
         warnings=(),
         endings=fine,
-        brief=brief,
+        brief=_in_brief(problem, policy),
         length=f", after {counted(waits, 'step')} on average",
     )
+
+
+def _in_brief(problem: Prices, policy: Policy) -> str:
+    """The first bar and the last, where the rule has bars."""
+    if isinstance(policy, Threshold):
+        ends = [policy.scores[0], policy.scores[-1]]
+    elif isinstance(policy, PricesPlan) and policy.problem is problem and problem.steps:
+        ends = [policy.stated_bar(0), policy.stated_bar(problem.steps - 1)]
+    else:
+        return ""
+    if any(map(math.isnan, ends)):
+        return ""
+    return " ... ".join(dict.fromkeys(bars.in_a_cell(bar, problem) for bar in ends))
 
 
 def rule_of(problem: Prices, policy: Policy) -> Gaps:
@@ -137,7 +150,7 @@ def _asked(asker: Asker, is_smooth: bool, step: int, prices: Vector) -> Vector:
 @dataclass(frozen=True, eq=False)
 class Carried(PiledEndings):
     problem: Prices
-    grid: Grid
+    grid: PriceGrid
     rule: Gaps
     pile: Pile
     #: The chance of acting at each step.
@@ -169,7 +182,7 @@ class Carried(PiledEndings):
         return Distribution.from_arrays(np.arange(len(self.times)), self.times)
 
 
-def carried(problem: Prices, grid: Grid, rule: Gaps) -> Carried:
+def carried(problem: Prices, grid: PriceGrid, rule: Gaps) -> Carried:
     """The chance of each price among the plays that are still waiting, step by step."""
     pile, times, now = (
         Pile(False, 20_000),
@@ -191,7 +204,7 @@ def carried(problem: Prices, grid: Grid, rule: Gaps) -> Carried:
     )
 
 
-def _waiting(problem: Prices, grid: Grid, rule: Gaps) -> Iterator[tuple[int, Vector, Vector]]:
+def _waiting(problem: Prices, grid: PriceGrid, rule: Gaps) -> Iterator[tuple[int, Vector, Vector]]:
     """From step 1 on: the chance of each point, and the share of it that acts."""
     chances = grid.moves_from(np.array([float(problem.now)])).onward(np.ones(1))
     for step in range(1, problem.steps):

@@ -18,7 +18,7 @@ FINE, COARSE = 24.0, 3.0
 _MOST_POINTS, _MOST_WORK = 40_000, 1.5e8
 
 
-class Grid:
+class PriceGrid:
     """For independent prices, the points are the prices that were seen."""
 
     def __init__(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stopping.errors import InputError
-from stopping.exact import Vector, is_labelled, must_be
+from stopping.exact import Vector, is_labelled, is_table, must_be
 from stopping.formatting import counted, label
 from stopping.messages import Message, Setting
 from stopping.probability.distribution import Distribution
@@ -26,20 +26,18 @@ class History(NamedTuple):
 
 
 def read_history(given: Any) -> History:
-    """From a file, its odds as `load` gives them, a list, an array or a column."""
+    """From a file, its odds as `load` gives them, a list, an array, a column or a frame."""
     if isinstance(given, History):
         return given
     if isinstance(given, str | os.PathLike):
-        from stopping.data.offers import read_offers
-
-        given = read_offers(os.fspath(given))
+        given = _from_file(os.fspath(given))
     if isinstance(given, Set):
         raise _unordered(given)
     dates = None
-    if is_labelled(given) and hasattr(given.index, "is_leap_year"):
-        given = given.sort_index(kind="stable")
-        index = given.index.to_timestamp() if hasattr(given.index, "to_timestamp") else given.index
-        dates = list(index.to_pydatetime())
+    if is_table(given) or is_labelled(given):
+        from stopping.data.frames import in_date_order
+
+        given, dates = in_date_order(given)
     odds = given if isinstance(given, Distribution) else Distribution.from_samples(given)
     sample = odds.origin.sample
     if sample is None or sample.series is None:
@@ -59,6 +57,18 @@ def read_history(given: Any) -> History:
         if "model" not in (s.name for s in Message(note).settings)
     ]
     return History(odds, sample.series, (*of_the_reading, *_spacing(dates or sample.dates or ())))
+
+
+def _from_file(path: str) -> Distribution:
+    from stopping.data.offers import read_offers
+
+    try:
+        return read_offers(path)
+    except InputError as error:
+        if not error.message.settings:
+            raise
+        cause = "{why} Give that to load(), and its result to Prices."
+        raise InputError(cause, why=error.message) from None
 
 
 def _unordered(given: object) -> InputError:

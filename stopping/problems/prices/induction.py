@@ -14,13 +14,13 @@ import numpy as np
 from stopping.core.measures import CheckedUtility
 from stopping.core.objectives import CARA, CVaR, Mean, Objective, Target, Utility
 from stopping.exact import Vector
-from stopping.problems.prices.grid import Grid, Moves
+from stopping.problems.prices.grid import Moves, PriceGrid
 
 if TYPE_CHECKING:
     from stopping.problems.prices.problem import Prices
 
 
-class Judge(NamedTuple):
+class Criterion(NamedTuple):
     """An objective, with the quantile that CVaR goes by."""
 
     objective: Objective
@@ -69,8 +69,8 @@ class Weighed(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Induction:
     problem: Prices
-    grid: Grid
-    judge: Judge
+    grid: PriceGrid
+    judge: Criterion
 
     def at(self, step: int, prices: Vector) -> Weighed:
         """Before the last step."""
@@ -136,7 +136,7 @@ class Induction:
         return Weighed(acting, waiting, np.where(is_tie, by_the_mean, gaps), mean)
 
 
-def shortfalls(problem: Prices, grid: Grid, quantiles: Vector) -> Vector:
+def shortfalls(problem: Prices, grid: PriceGrid, quantiles: Vector) -> Vector:
     """The best E[min(Y - q, 0)] for each q."""
     now = np.array([float(problem.now)])
     worths = np.minimum(problem.payoffs(problem.steps, grid.prices)[:, None] - quantiles, 0)

@@ -17,7 +17,7 @@ from stopping.core.objectives import Mean, Objective
 from stopping.core.protocols import Plan
 from stopping.errors import InputError
 from stopping.exact import (
-    Column,
+    ArrayLike,
     Number,
     NumberLike,
     Vector,
@@ -65,11 +65,6 @@ class PricesPlan(Plan):
     def backtest(self) -> Backtest | None:
         """None if the history is too short for one."""
         return self.problem.backtest()
-
-    @cached_property
-    def bar_interval(self) -> tuple[float, float]:
-        """Where the first bar for the mean might lie with another history, at 95%."""
-        return self.checked(100, np.random.default_rng(0)).threshold_interval
 
     def checked(self, resamples: int, generator: Generator) -> DataCheck:
         return self.problem.check(self, resamples, generator)
@@ -140,7 +135,7 @@ class PricesPlan(Plan):
             worth,
         )
 
-    def action(self, price: NumberLike | Column, step: int = 0) -> Any:
+    def action(self, price: NumberLike | ArrayLike, step: int = 0) -> Any:
         """Either "accept" or "reject"; or for a column of prices, an array of these."""
         if not is_several(price):
             return self.advise(cast(NumberLike, price), step).action
@@ -162,8 +157,8 @@ class PricesPlan(Plan):
         return words.opening(self)
 
     @property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     def blocks(self) -> list[Block]:
         return words.plan_blocks(self)
@@ -171,7 +166,7 @@ class PricesPlan(Plan):
     def fields(self) -> Record:
         return {
             "source": self.problem.name,
-            "summary": self.headline,
+            "summary": self.summary,
             "model": self.model,
             "fit": named(self.problem.fit, "in_logs", "intercept", "memory", "noise"),
             "now": self.problem.now,

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from stopping.analysis.data_check import DataCheck
-    from stopping.problems.prices.grid import Grid
+    from stopping.problems.prices.grid import PriceGrid
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -99,7 +99,7 @@ class Prices(Problem[PricesPlan, PiledEvaluation]):
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        notes = [*self.history.warnings, *misfits(self.fit)]
+        notes = [*super().warnings, *misfits(self.fit)]
         if (
             self.model == "reverting"
             and fitted(self.fit.prices, "auto", self.fit.in_logs).model == "walk"
@@ -133,19 +133,16 @@ class Prices(Problem[PricesPlan, PiledEvaluation]):
         periods = step if discount == 1 else -math.expm1(step * math.log(discount)) / (1 - discount)
         return self.sign * discount**step * prices - cost * periods
 
-    def grid(self, density: float, reach: float = 8, also: Sequence[float] = ()) -> Grid:
+    def grid(self, density: float, reach: float = 8, also: Sequence[float] = ()) -> PriceGrid:
         """It covers the price now, the usual level and any prices that are `also` wanted."""
-        from stopping.problems.prices.grid import Grid
+        from stopping.problems.prices.grid import PriceGrid
 
         fit = self.fit
         usual = [float(np.median(fit.prices))] if fit.model == "reverting" else []
-        return Grid(fit, self.steps, [float(self.now), *usual, *also], density, reach)
+        return PriceGrid(fit, self.steps, [float(self.now), *usual, *also], density, reach)
 
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
-
-    def default_policies(self) -> list[str]:
-        return ["optimal", "naive", "first"]
 
     def plan_for(self, goal: Goal) -> PricesPlan:
         from stopping.problems.prices.solving import solve_prices

@@ -13,7 +13,7 @@ from stopping.core.requests import ReportOptions
 from stopping.core.words import source_sentences
 from stopping.problems.prices import words
 from stopping.problems.prices.plan import PricesPlan
-from stopping.report.blocks import AmountBox, Block, Card, Document, Section, Stretch
+from stopping.report.blocks import AdviceStage, AmountBox, Block, Card, Document, Section
 
 _MOST_IN_THE_BOX = 400
 _METHOD = (
@@ -79,13 +79,13 @@ def _amount_box(plan: PricesPlan) -> list[Block]:
     stated = [plan.stated_bar(step) for step in range(problem.steps + 1)]
     if any(map(math.isnan, stated)):
         return []
-    stretches = [Stretch(step + 1, bars.bands_for(bar, problem)) for step, bar in enumerate(stated)]
+    stretches = [AdviceStage(step, bars.bands_for(bar, problem)) for step, bar in enumerate(stated)]
     return [
         AmountBox(
             f"The {problem.words.roll}",
             problem.words.amount.unit,
-            "Period, where now is 1",
-            len(stated),
+            "Step, where now is 0",
+            problem.steps,
             stretches,
         )
     ]

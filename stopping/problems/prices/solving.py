@@ -14,7 +14,7 @@ from stopping.core.words import accuracy_warnings
 from stopping.errors import UnsupportedError
 from stopping.messages import EXACT
 from stopping.problems.prices.grid import COARSE, FINE
-from stopping.problems.prices.induction import Induction, Judge, shortfalls
+from stopping.problems.prices.induction import Criterion, Induction, shortfalls
 from stopping.problems.prices.plan import PricesPlan
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def solve_prices(problem: Prices, goal: Goal) -> PricesPlan:
     if goal.exact:
         raise UnsupportedError("Prices are worked in floats, so leave out {exact}.", exact=EXACT)
     objective, gap = goal.objective, 0.0
-    judge = Judge(Mean() if objective in (CVaR(1), CARA(0)) else objective, problem.sign)
+    judge = Criterion(Mean() if objective in (CVaR(1), CARA(0)) else objective, problem.sign)
     if isinstance(judge.objective, CVaR):
         judge, gap = _with_its_quantile(problem, judge.objective)
     found = Induction(problem, problem.grid(FINE), judge)
@@ -47,15 +47,15 @@ def solve_prices(problem: Prices, goal: Goal) -> PricesPlan:
     return PricesPlan(problem, objective, found.value, error, warnings, found)
 
 
-def _with_its_quantile(problem: Prices, caution: CVaR) -> tuple[Judge, float]:
+def _with_its_quantile(problem: Prices, caution: CVaR) -> tuple[Criterion, float]:
     """The judge, and how much another quantile might be worth more."""
     level, grid = float(caution.level), problem.grid(2 * COARSE)
     low = problem.sign * float(problem.now)
-    best_mean = problem.sign * Induction(problem, grid, Judge(Mean(), problem.sign)).value
+    best_mean = problem.sign * Induction(problem, grid, Criterion(Mean(), problem.sign)).value
     spread = float(np.std(np.diff(problem.fit.prices))) + abs(best_mean - low)
     points = np.append(first_points(low, best_mean, spread, level), low)
     tolerance = spread * (1e-3 if grid.is_smooth else 1e-7)
     peak = highest_peak(partial(shortfalls, problem, grid), level, points, tolerance)
-    judge = Judge(caution, problem.sign, peak.quantile)
+    judge = Criterion(caution, problem.sign, peak.quantile)
     finer = problem.sign * Induction(problem, problem.grid(FINE / 2), judge).value
     return judge, peak.gap + 2 * abs(finer - peak.value)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def plan_blocks(plan: PricesPlan) -> list[Block]:
     problem = plan.problem
-    blocks: list[Block] = [Lead(plan.headline)]
+    blocks: list[Block] = [Lead(plan.summary)]
     if problem.steps and math.isfinite(plan.bar(problem.steps - 1)):
         blocks.append(table(plan))
     blocks += [f"The {plan.objective.meaning(problem.words)} is {value_text(plan)}.", verdict(plan)]
@@ -44,7 +44,7 @@ def opening(plan: PricesPlan) -> str:
     return f"{problem.words.keep} now" if plan.action(problem.now) == "accept" else "wait"
 
 
-def headline(plan: PricesPlan) -> str:
+def summary(plan: PricesPlan) -> str:
     problem, words = plan.problem, plan.problem.words
     now, first = words.amount.in_full(float(problem.now)), plan.stated_bar()
     if problem.is_timeless and isinstance(plan.objective, Mean):

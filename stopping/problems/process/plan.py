@@ -212,8 +212,8 @@ class ProcessPlan(Charted, Generic[ActionT]):
         return f"start with “{in_words(self.action(self.start))}”"
 
     @cached_property
-    def headline(self) -> str:
-        return words.headline(self)
+    def summary(self) -> str:
+        return words.summary(self)
 
     @cached_property
     def positions(self) -> Positions:
@@ -230,7 +230,7 @@ class ProcessPlan(Charted, Generic[ActionT]):
 
     def blocks(self) -> list[Block]:
         return [
-            Lead(self.headline),
+            Lead(self.summary),
             *words.constraint_sentences(self),
             self.worth_in_words(),
             Chart(self.draw, f"Stem plot of the chance of each {self.problem.words.payoff}."),

@@ -49,7 +49,7 @@ def document(plan: ProcessPlan, options: ReportOptions) -> Document:
     outline = Outline(
         title="What to do",
         subtitle="The best rule, and what it is worth",
-        headline=words.headline(plan, options.say, options.show),
+        summary=words.summary(plan, options.say, options.show),
         details=details,
         naive=[_NAIVE if graph.final[graph.lottery].any() else _GREEDY],
         changes=list(close_calls(plan, positions, options.show, plan.start)),

@@ -15,7 +15,7 @@ from stopping.report.blocks import Table
 if TYPE_CHECKING:
     from stopping.problems.process.plan import ProcessPlan, Visit
 
-#: A boundary in more letters than this is no headline.
+#: A boundary in more letters than this is no summary.
 _LONGEST_HEADLINE = 330
 _MOST_TO_SURVEY = 20_000
 
@@ -37,7 +37,7 @@ def strategy_table(
     return Table(header, rows, text_columns=3)
 
 
-def headline(plan: ProcessPlan, say: Show = in_words, show: Show = in_words) -> str:
+def summary(plan: ProcessPlan, say: Show = in_words, show: Show = in_words) -> str:
     """A boundary if there is one; or else the first move, and those that follow if they are few."""
     start, noun = plan.start, plan.problem.words.position
     if plan.states > _MOST_TO_SURVEY:

@@ -25,7 +25,7 @@ from stopping.problems.reroll.rule import Rule
 from stopping.problems.reroll.solvers.model import Model
 from stopping.problems.reroll.solvers.moments import totals, worth_from
 from stopping.problems.reroll.solvers.program import Found, Program
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 
 if TYPE_CHECKING:
     from stopping.problems.reroll.problem import Reroll
@@ -107,13 +107,13 @@ def _following(rule: Rule, value: float, error: float, model: Model) -> Solution
     )
 
 
-def _weigh(model: Model, rule: Rule, score: Amount, rerolls: int) -> Weighing:
+def _weigh(model: Model, rule: Rule, score: Amount, rerolls: int) -> Leaning:
     later, stage = worth_from(model, rule, rerolls + 1), rule.at(rerolls)
     if model.recall:
         later = model.tails.after_a_roll(later)[model.tails.index_of(score)]
     chance = dict(stage.odd).get(score, score >= stage.cut)
     rerolled = model.discount * later - model.cost(rerolls)
-    return Weighing(score, model.asking(score, rerolled), 1 if chance >= 0.5 else -1)
+    return Leaning(score, model.asking(score, rerolled), 1 if chance >= 0.5 else -1)
 
 
 def _refuse_the_unsupported(problem: Reroll, goal: Objective, given: Sequence[Constraint]) -> None:

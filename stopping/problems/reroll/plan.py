@@ -18,7 +18,7 @@ from stopping.core.positions import Positions
 from stopping.core.strategy import Charted
 from stopping.core.words import origin_rules
 from stopping.errors import InputError
-from stopping.exact import Column, Number, NumberLike, Vector, answer, is_several, number, whole
+from stopping.exact import ArrayLike, Number, NumberLike, Vector, answer, is_several, number, whole
 from stopping.messages import Setting
 from stopping.problems.reroll import words
 from stopping.problems.reroll.advice import actions_on, advice_on, break_even_of
@@ -84,7 +84,7 @@ class RerollPlan(Charted, Phased):
         return f"{words.keep} {what_is_kept(self.stated[0], self.problem)}{at_first}"
 
     @property
-    def headline(self) -> str:
+    def summary(self) -> str:
         return rule_sentence(self.stated, self.problem)
 
     @cached_property
@@ -126,9 +126,9 @@ class RerollPlan(Charted, Phased):
         self, score: NumberLike | tuple[NumberLike, int], rerolls: int = 0
     ) -> KeepOrReroll: ...
     @overload
-    def action(self, score: Column, rerolls: int | Column = 0) -> Vector: ...
+    def action(self, score: ArrayLike, rerolls: int | ArrayLike = 0) -> Vector: ...
     def action(
-        self, score: NumberLike | tuple[NumberLike, int] | Column, rerolls: int | Column = 0
+        self, score: NumberLike | tuple[NumberLike, int] | ArrayLike, rerolls: int | ArrayLike = 0
     ) -> KeepOrReroll | Vector:
         """The best action; or for a list, an array or a column of scores, an array of them."""
         if is_several(score) and not isinstance(score, tuple):
@@ -155,7 +155,7 @@ class RerollPlan(Charted, Phased):
     def fields(self) -> Record:
         return {
             "source": self.problem.name,
-            "summary": self.headline,
+            "summary": self.summary,
             **with_fractions(self, "break_even", "mean_rerolls"),
             **named(self, "mean", "residual", "method", "ties", "shadow_prices"),
             **self.rule_fields(),

@@ -32,7 +32,7 @@ NEGLIGIBLE = 1e-17
 _CALLS = 2_000_000
 
 
-class Reading(NamedTuple):
+class NamedRule(NamedTuple):
     rule: Rule
     #: The chance that play goes on past the point to which the policy was followed.
     unseen: float = 0.0
@@ -41,42 +41,42 @@ class Reading(NamedTuple):
     as_given: tuple[Phase, ...] = ()
 
 
-def rule_for(model: Model, policy: Policy) -> Reading:
+def rule_for(model: Model, policy: Policy) -> NamedRule:
     match as_policy(policy):
         case Objective() as objective:
             return _of_a_plan(model, solve(model.problem, objective))
         case RerollPlan() | RerollEvaluation() as plan:
             return _of_a_plan(model, plan)
         case First():
-            return Reading(Rule.of([]))
+            return NamedRule(Rule.of([]))
         case Threshold(scores) as schedule:
             check_schedule(schedule, model.problem.scores.ppf)
             return _of_thresholds(model, scores)
         case Naive():
             levels = model.snapped([_naive(model, t) for t in range(model.steady + 1)])
-            return Reading(Rule.of(enumerate(map(Stage, levels))))
+            return NamedRule(Rule.of(enumerate(map(Stage, levels))))
         case BetterOdds(bias):
             rule = BetterOddsRule(model).rule(bias)
-            return Reading(rule, NEGLIGIBLE if model.tails.size > 1_000 else 0.0)
+            return NamedRule(rule, NEGLIGIBLE if model.tails.size > 1_000 else 0.0)
         case _ if callable(policy):
             return _followed(model, policy)
     raise InputError(f"{policy!r:.60} is no policy for a {type(model.problem).__name__}.")
 
 
-def _of_a_plan(model: Model, plan: RerollPlan | RerollEvaluation) -> Reading:
+def _of_a_plan(model: Model, plan: RerollPlan | RerollEvaluation) -> NamedRule:
     if plan.problem.minimize != model.problem.minimize:
         raise InputError("This plan and this problem differ on whether to minimize.")
     if plan.problem is model.problem and states_break_evens(model, plan.rule):
-        return Reading(plan.rule, as_given=plan.stated)
-    return Reading(plan.rule)
+        return NamedRule(plan.rule, as_given=plan.stated)
+    return NamedRule(plan.rule)
 
 
-def _of_thresholds(model: Model, scores: Sequence[Number]) -> Reading:
+def _of_thresholds(model: Model, scores: Sequence[Number]) -> NamedRule:
     rule = Rule.of(enumerate(Stage(model.problem.sign * score) for score in scores))
     if not (model.curve or states_break_evens(model, rule)):
-        return Reading(rule)
+        return NamedRule(rule)
     given = (Phase(rerolls, score) for rerolls, score in enumerate(scores[: model.last]))
-    return Reading(rule, as_given=without_repeats(given))
+    return NamedRule(rule, as_given=without_repeats(given))
 
 
 def _naive(model: Model, rerolls: int) -> Amount:
@@ -85,7 +85,7 @@ def _naive(model: Model, rerolls: int) -> Amount:
     return model.discount * (model.curve or model.tails).mean - model.cost(rerolls)
 
 
-def _followed(model: Model, policy: Callable[[Number, int], object]) -> Reading:
+def _followed(model: Model, policy: Callable[[Number, int], object]) -> NamedRule:
     """Ask a function about every score, roll by roll, until play has all but surely ended."""
     tails = model.tails
     outcomes = [model.outcome(index) for index in range(tails.size)]
@@ -102,18 +102,18 @@ def _followed(model: Model, policy: Callable[[Number, int], object]) -> Reading:
     horizon = min(max(_CALLS // tails.size, 8), limits.STAGES // 10)
     for rerolls in range(horizon):
         if rerolls == model.last:
-            return Reading(Rule.of(stages))
+            return NamedRule(Rule.of(stages))
         keeps = asked(rerolls)
         if previous is None or (keeps != previous).any():
             stages.append((rerolls, _stage(model, keeps, policy, rerolls)))
         previous, going = keeps, held * ~keeps * float(model.granted)
         if not going.any():
-            return Reading(Rule.of(stages))
+            return NamedRule(Rule.of(stages))
         held = chances * going.sum()
         if model.recall:
             held = going * np.cumsum(chances) + chances * (np.cumsum(going) - going)
         if (model.last is None or model.last > horizon) and held.sum() < NEGLIGIBLE and keeps[-1]:
-            return Reading(Rule.of(stages), NEGLIGIBLE)
+            return NamedRule(Rule.of(stages), NEGLIGIBLE)
     probes = (min(horizon * 3**k + k, (model.last or 2**62) - 1) for k in range(1, 20))
     if stages[-1][0] > horizon // 2 or any((asked(far) != previous).any() for far in probes):
         cause = (
@@ -123,7 +123,7 @@ def _followed(model: Model, policy: Callable[[Number, int], object]) -> Reading:
         raise LimitError(model.words.say(cause, "rolls", count=horizon))
     followed = f"{horizon:,} {model.words.reroll.plural}"
     note = f"The function was followed for {followed}, and taken to stay the same after."
-    return Reading(Rule.of(stages), NEGLIGIBLE, (note,))
+    return NamedRule(Rule.of(stages), NEGLIGIBLE, (note,))
 
 
 def _stage(

@@ -131,7 +131,7 @@ class Reroll(Problem[RerollPlan, "RerollEvaluation"]):
         return rule_words.assumptions(self)
 
     def default_policies(self) -> list[str]:
-        policies = ["optimal", "naive", "first"]
+        policies = super().default_policies()
         if self.has_a_steady_cost:
             policies.append("better-odds")
         return policies

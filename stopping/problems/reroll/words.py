@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 def plan_blocks(plan: RerollPlan) -> list[Block]:
     words = plan.problem.words
-    blocks: list[Block] = [Lead(plan.headline)]
+    blocks: list[Block] = [Lead(plan.summary)]
     if len(plan.stated) > SPELLED_OUT:
         blocks.append(rule_table(plan))
     blocks += [_worth_sentence(plan), *margin_sentences(plan), *constraint_sentences(plan)]

@@ -29,7 +29,7 @@ class Cards(NamedTuple):
     scored: Vector
 
 
-class Sheet:
+class CardRules:
     """A scorecard's rules as arrays."""
 
     def __init__(self, problem: Scorecard, exact: bool) -> None:
@@ -93,7 +93,7 @@ class Sheet:
 class Worths:
     """For the cards that can follow from one. Until it is solved, every card is worth 0."""
 
-    def __init__(self, sheet: Sheet, open_boxes: int, subtotal: int, scored: bool) -> None:
+    def __init__(self, sheet: CardRules, open_boxes: int, subtotal: int, scored: bool) -> None:
         self.sheet, self.start = sheet, (open_boxes, subtotal, scored)
         self.table = np.zeros(
             (1 << len(sheet.names), sheet.threshold + 1, 1 + (sheet.joker is not None)),

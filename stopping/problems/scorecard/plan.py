@@ -20,7 +20,7 @@ from stopping.exact import EPSILON, Amount, Number, answer, as_list, flag, is_se
 from stopping.formatting import label
 from stopping.messages import Setting
 from stopping.probability.table import as_outcome
-from stopping.problems.scorecard.cards import Cards, Sheet, Worths
+from stopping.problems.scorecard.cards import CardRules, Cards, Worths
 from stopping.problems.scorecard.dice import parts_of
 from stopping.report.blocks import Block, Lead
 from stopping.report.records import Record
@@ -73,8 +73,8 @@ class ScorecardPlan(Plan):
         return float(EPSILON * size * len(problem.boxes) * means)
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return Sheet(self.problem, self.exact)
+    def sheet(self) -> CardRules:
+        return CardRules(self.problem, self.exact)
 
     @cached_property
     def worths(self) -> Worths:
@@ -142,11 +142,11 @@ class ScorecardPlan(Plan):
         return self.advise(*position, **card).action
 
     @property
-    def headline(self) -> str:
+    def summary(self) -> str:
         return f"With best play, the mean score is {value_text(self)}."
 
     def blocks(self) -> list[Block]:
-        return [Lead(self.headline), " ".join([*self.problem.assumptions(), exactness_of(self)])]
+        return [Lead(self.summary), " ".join([*self.problem.assumptions(), exactness_of(self)])]
 
     def rows(self) -> Iterator[Record]:
         """For each first throw of the game."""

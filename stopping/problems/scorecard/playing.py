@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,12 +12,12 @@ import numpy as np
 from stopping.core.objectives import Mean
 from stopping.core.policies import Naive, Policy, as_policy, policy_name
 from stopping.core.requests import Played, PlayOptions, Simulator, simulator_on
-from stopping.core.sampled import SampledEvaluation
+from stopping.core.sampled import SampledEvaluation, margin_of
 from stopping.errors import InputError, UnsupportedError
 from stopping.exact import Vector, number
 from stopping.formatting import listed
 from stopping.messages import Setting
-from stopping.problems.scorecard.cards import Cards, Sheet, Worths
+from stopping.problems.scorecard.cards import CardRules, Cards, Worths
 from stopping.problems.scorecard.plan import ScorecardPlan, Turn
 
 if TYPE_CHECKING:
@@ -27,19 +27,23 @@ _GAMES, _AT_ONCE = 10_000, 1_000
 
 
 def grade_rule(plan: ScorecardPlan, policy: Policy) -> SampledEvaluation:
-    """Its loss is against the best rule on the same dice, so luck is not counted as a fault."""
+    """Its mean is the best mean, less what it loses to the best rule on the same dice."""
     is_best = policy is plan or isinstance(as_policy(policy), Mean)
     simulator = simulator_for(plan, [policy] if is_best else [policy, plan], PlayOptions())
     played = simulator.player(np.random.default_rng(0), _GAMES)
-    best_mean = float(played[-1].payoffs.mean())
-    return SampledEvaluation.of(plan.problem, simulator.names[0], played[0], best_mean)
+    losses, best_mean = played[-1].payoffs - played[0].payoffs, float(plan.value)
+    return replace(
+        SampledEvaluation.of(plan.problem, simulator.names[0], played[0], best_mean),
+        mean=best_mean - float(losses.mean()),
+        error_bound=margin_of(losses) + plan.error_bound,
+    )
 
 
 def simulator_for(
     plan: ScorecardPlan, policies: Sequence[Policy], options: PlayOptions
 ) -> Simulator:
     given, problem = list(map(as_policy, policies)), plan.problem
-    sheet = Sheet(problem, exact=False)
+    sheet = CardRules(problem, exact=False)
     player = _Player(sheet, [_rule_of(plan, sheet, policy) for policy in given])
     steps = 10 * len(problem.boxes) * problem.rolls
     return simulator_on(
@@ -47,7 +51,7 @@ def simulator_for(
     )._replace(drawn="dice")
 
 
-def _rule_of(plan: ScorecardPlan, sheet: Sheet, policy: Policy) -> Worths | Callable[..., Any]:
+def _rule_of(plan: ScorecardPlan, sheet: CardRules, policy: Policy) -> Worths | Callable[..., Any]:
     """The naive rule makes the most of each turn by itself."""
     worths = Worths(sheet, 0, 0, False)
     if isinstance(policy, Mean) or policy is plan:
@@ -67,7 +71,7 @@ def _rule_of(plan: ScorecardPlan, sheet: Sheet, policy: Policy) -> Worths | Call
 
 @dataclass(frozen=True)
 class _Player:
-    sheet: Sheet
+    sheet: CardRules
     rules: Sequence[Worths | Callable[..., Any]]
 
     def __call__(self, generator: Generator, size: int) -> list[Played]:

@@ -8,6 +8,7 @@ import numpy as np
 from stopping.analysis import sections
 from stopping.analysis.case import Case
 from stopping.analysis.decision import Outline, refuse_a_rate, written_up
+from stopping.analysis.findings import AnyCase
 from stopping.core.kept import Kept
 from stopping.core.requests import ReportOptions
 from stopping.formatting import capital
@@ -41,15 +42,21 @@ def document(plan: ScorecardPlan, options: ReportOptions) -> Document:
             f"On average, expect a score of {amount(plan.value)}. In simulated games, nine in ten "
             f"came to {likely}."
         ],
-        naive=[
-            "The naive rule makes the most of each turn by itself. Rules are set side by side in "
-            "simulation."
-        ],
+        naive=["The naive rule makes the most of each turn by itself."],
+        trust=list(_simulation_errors(case)),
         inputs=[" ".join(problem.assumptions())],
         card=card,
         workings=workings,
     )
     return written_up(case, outline)
+
+
+def _simulation_errors(case: AnyCase) -> Iterator[str]:
+    errors = [rule.error_bound for rule in (*case.unthinking, *case.asked)]
+    yield (
+        "The means of other rules are simulated, and with 95% confidence each is within "
+        f"{case.words.amount.at_most(max(errors))}."
+    )
 
 
 def _boxes(plan: ScorecardPlan) -> Table:

@@ -50,10 +50,10 @@ for (const tool of document.querySelectorAll(".amount")) {
 
   // What to say of the entry, the advice, and the box at fault.
   function reply() {
-    const typedStep = stepBox ? stepBox.value.trim() : "1";
-    const step = /^(\d+|\d{1,3}(,\d{3})+)$/.test(typedStep) ? Number(typedStep.replaceAll(",", "")) : 0;
-    if (stepBox && (step < 1 || step > (last ?? Infinity))) {
-      const range = last === null ? "1 or more" : `from 1 to ${last.toLocaleString("en")}`;
+    const [[least]] = stretches, typedStep = stepBox ? stepBox.value.trim() : `${least}`;
+    const step = /^(\d+|\d{1,3}(,\d{3})+)$/.test(typedStep) ? Number(typedStep.replaceAll(",", "")) : -1;
+    if (stepBox && (step < least || step > (last ?? Infinity))) {
+      const range = last === null ? `${least} or more` : `from ${least} to ${last.toLocaleString("en")}`;
       return [`${stepBox.labels[0].textContent.trim()}: type a whole number, ${range}.`, "", stepBox];
     }
     if (!amountBox.value.trim()) return ["", ""];

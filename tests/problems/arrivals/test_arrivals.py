@@ -174,7 +174,7 @@ def test_with_time_to_spare_the_best_outcome_is_accepted(objective, take):
 def test_a_ruinous_fallback_does_not_blur_the_bar():
     plan = st.solve(st.Arrivals(D("d6"), rate=10, deadline=10, fallback=-(10**12), cost=2))
     assert plan.bar() == approx(4.9, abs=1e-5)  # E[(X - bar)+] is the cost of one offer.
-    assert plan.headline.startswith("At first, accept 5 or more.")
+    assert plan.summary.startswith("At first, accept 5 or more.")
 
 
 def test_amounts_far_from_zero():

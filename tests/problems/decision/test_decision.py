@@ -29,7 +29,7 @@ def wildcatter(cost=10, gusher=200, loss=70):
 def test_the_published_answer():
     plan = st.solve(wildcatter())
     assert (plan.value, plan.test_worth, plan.perfect_information) == (22.5, {"seismic": 12.5}, 35)
-    assert plan.headline == "Run the seismic test. If it finds “none”, walk away; otherwise drill."
+    assert plan.summary == "Run the seismic test. If it finds “none”, walk away; otherwise drill."
     assert plan.belief("seismic", "none")["dry"] == Fraction(30, 41)
     assert [row.mean for row in plan.profiles] == [22.5, 20, 0]
 

@@ -106,7 +106,7 @@ def test_a_large_game_is_graded_charted_simulated_and_reported(tmp_path):
         graded.mean, abs=4 * run.standard_error
     )
     plan = st.write_report(duel, tmp_path / "a.html", policies=[holds_at_six])
-    assert "Who beats whom" in (tmp_path / "a.html").read_text()
+    assert "against optimal" in (tmp_path / "a.html").read_text()
     assert st.rule_of_thumb(plan).loss < graded.loss
 
 

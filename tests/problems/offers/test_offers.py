@@ -183,7 +183,7 @@ def test_the_bound_covers_a_tail_that_was_cut_off():
 
 def test_a_buyer_accepts_offers():
     plan = st.solve(st.Offers(stats.uniform(0, 100), count=2, minimize=True, unit="$"))
-    assert plan.headline == "Accept the first offer if it is $50 or less."
+    assert plan.summary == "Accept the first offer if it is $50 or less."
 
 
 def test_what_was_read_is_in_the_unit(printed, tmp_path):

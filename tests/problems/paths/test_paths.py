@@ -70,7 +70,7 @@ def test_a_boundary_far_from_zero_keeps_its_digits():
     def step(states, time, generator):
         return 10_000 + generator.random(states.shape)
 
-    assert "about 10,000.5" in st.solve(st.Paths(10_000, step, itself, steps=2)).headline
+    assert "about 10,000.5" in st.solve(st.Paths(10_000, step, itself, steps=2)).summary
 
 
 def test_rules_are_compared_on_the_same_paths():
@@ -119,3 +119,18 @@ def test_the_report_has_the_boundary_and_the_times(tmp_path):
     st.write_report(st.Paths(0, fresh_uniform, itself, steps=2), tmp_path / "a.html")
     text = (tmp_path / "a.html").read_text()
     assert all(phrase in text for phrase in ("stop once the state is about 0.", "When it stops"))
+
+
+def test_a_rule_that_stops_both_low_and_high_is_given_whole():
+    def step(states, time, generator):
+        return states + 5 * generator.standard_normal(states.shape)
+
+    def payoff(states, time):
+        return np.maximum(states - 100, 0) - time / 2
+
+    plan = st.solve(st.Paths(100, step, payoff, steps=5))
+    (_, low), (high, _) = plan.boundary.regions[4]
+    # With one step left, waiting adds 5 (pdf(z) - |z| cdf(-|z|)), which is 1/2 where |z| = 0.902.
+    assert (low, high) == approx((95.49, 104.51), abs=0.6)
+    assert "or less, or at" in plan.summary
+    assert plan.to_pandas().boundary.isna().all()

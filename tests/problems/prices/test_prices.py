@@ -5,6 +5,8 @@ import re
 from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 import statsmodels.api as sm
 from pytest import approx
@@ -56,7 +58,7 @@ def test_no_edge_is_invented_in_a_random_walk(count):
     models = [st.Prices(history(1, count, seed), steps=5).fit.model for seed in range(300)]
     assert models.count("walk") >= 270
     plan = st.solve(st.Prices(history(1, count, models.index("walk")), steps=5, minimize=True))
-    assert "timing gains nothing" in plan.headline and plan.value == approx(plan.problem.now)
+    assert "timing gains nothing" in plan.summary and plan.value == approx(plan.problem.now)
 
 
 def test_nor_in_a_walk_that_calms_down():
@@ -121,8 +123,8 @@ def test_the_bootstrap_says_that_it_is_not_of_a_cautious_rule():
 
 def test_money_keeps_its_cents_and_a_float_is_cut_short():
     plan = st.solve(st.Prices(history(0.8) / 50, steps=2, now=3, minimize=True, unit="$"))
-    assert plan.headline.startswith("Wait: the price is $3.00,")
-    assert "now, at 33.33333." in st.solve(st.Prices(history(1), steps=2, now=100 / 3)).headline
+    assert plan.summary.startswith("Wait: the price is $3.00,")
+    assert "now, at 33.33333." in st.solve(st.Prices(history(1), steps=2, now=100 / 3)).summary
 
 
 def test_the_backtests_interval_allows_for_overlap():
@@ -131,7 +133,7 @@ def test_the_backtests_interval_allows_for_overlap():
     for seed in range(40):
         walk = 100 + np.random.default_rng(seed).standard_normal(150).cumsum()
         saving = st.Prices(walk, steps=8, model="walk").backtest().against["at_the_end"]
-        misses += not saving.low < 0 < saving.high
+        misses += not saving.interval[0] < 0 < saving.interval[1]
     assert misses <= 6
 
 
@@ -165,3 +167,37 @@ def test_files_by_date(tmp_path, printed):
 def test_a_history_that_says_nothing_is_refused(prices, message):
     with pytest.raises(st.InputError, match=message):
         st.Prices(prices, steps=3)
+
+
+def dated_frames():
+    days = pd.date_range("2024-01-01", periods=60)
+    frame = pd.DataFrame({"day": days, "price": history(0.8, 60), "note": "x"})[::-1]
+    as_text = frame.assign(day=frame.day.dt.strftime("%d %b %Y"))
+    yield from (frame, as_text, frame.set_index("day"), as_text.set_index("day").price)
+    yield frame.assign(day=frame.day.dt.date).set_index("day").price
+    yield frame.set_index("day").price.tz_localize("Europe/Paris")
+    yield frame.set_index("day").price.to_period("D")
+    yield pl.DataFrame({"day": frame.day.dt.date.tolist(), "price": frame.price.tolist()})
+
+
+@pytest.mark.parametrize("frame", list(dated_frames()))
+def test_a_frame_that_runs_from_newest_to_oldest_is_put_in_date_order(frame):
+    problem = st.Prices(frame, steps=2)
+    assert problem.history.prices.tolist() == history(0.8, 60).tolist()
+    assert not any("gap" in warning for warning in problem.warnings)
+
+
+def test_a_frame_that_could_be_read_in_two_ways_is_refused():
+    days = [f"{day}/{month}/2024" for month in range(1, 6) for day in range(1, 6)]
+    with pytest.raises(st.InputError, match="day first or month first"):
+        st.Prices(pd.Series(history(0.8, 25), days), steps=2)
+    with pytest.raises(st.InputError, match="'bid' and 'ask'"):
+        st.Prices(pd.DataFrame({"bid": history(0.8), "ask": history(0.8)}), steps=2)
+
+
+def test_a_unit_that_is_not_the_files_currency_is_a_warning(tmp_path):
+    path = tmp_path / "prices.csv"
+    path.write_text("\n".join(f"€{price:.2f}" for price in history(0)), "utf-8")
+    for problem in st.Prices(path, steps=2, unit="$"), st.Reroll(st.load(path), cost=1, unit="$"):
+        assert any("in €, but unit shows it as $" in note for note in st.solve(problem).warnings)
+    assert not any("converted" in note for note in st.Prices(path, steps=2, unit="€").warnings)

@@ -19,11 +19,11 @@ from stopping.problems.reroll.words import (
     rule_table,
 )
 from stopping.report.blocks import (
+    AdviceStage,
     AmountBox,
     Band,
     Block,
     Card,
-    Stretch,
 )
 
 _SHADOW_PRICE = "A shadow price is the rate at which the mean improves as a limit is loosened."
@@ -72,7 +72,7 @@ def card(case: RerollCase) -> Iterator[Block]:
         heading = f"What to {words.keep} on each {words.roll}"
         yield Card(case.title, heading, rule_table(plan, _CARD_ROWS), notes)
     else:
-        yield Card(case.title, plan.headline, None, notes)
+        yield Card(case.title, plan.summary, None, notes)
 
 
 def _amount_box(plan: RerollPlan) -> AmountBox:
@@ -92,10 +92,10 @@ def _amount_box(plan: RerollPlan) -> AmountBox:
         bar = phase.threshold
         if keeps_anything(phase, problem):
             bar = -problem.sign * math.inf
-        stretches.append(Stretch(phase.rerolls + 1, [*bands, *bands_for(bar, problem)]))
+        stretches.append(AdviceStage(phase.rerolls + 1, [*bands, *bands_for(bar, problem)]))
     if problem.rolls and problem.rolls > 1:
         last = Band(None, None, f"{keep} There is no {words.reroll}.")
-        stretches.append(Stretch(problem.rolls, [last]))
+        stretches.append(AdviceStage(problem.rolls, [last]))
     held = f"Your best {words.score} so far" if problem.recall else f"The {words.score} in hand"
     return AmountBox(
         held, words.amount.unit, f"{words.roll.capitalize()} number", problem.rolls, stretches

@@ -30,7 +30,7 @@ def blocks(case: RerollCase) -> Iterator[Block]:
     if case.plan is not best:
         yield (
             "This section is about the rule with the best mean, called “optimal” "
-            f"below: {uncapital(best.headline)}"
+            f"below: {uncapital(best.summary)}"
         )
     if not case.can_reroll:
         yield (
@@ -195,5 +195,5 @@ def _bar_by_roll(case: RerollCase) -> Iterator[Block]:
     ending = "After these it stays the same."
     if rolls:
         ending = f"{roll.capitalize()} {rolls:,} is the last, and ends the {case.words.game}."
-    alt = f"Step chart of the bar by {roll}. {best.headline}"
+    alt = f"Step chart of the bar by {roll}. {best.summary}"
     yield Chart(draw, alt, f"The bar on each {roll}. {ending}", height=2.5)

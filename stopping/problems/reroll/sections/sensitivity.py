@@ -161,7 +161,7 @@ def _stops(case: RerollCase, costs: list[Number]) -> Iterator[Record]:
         yield {
             "cost": float(cost),
             "label": case.words.amount.in_full(cost),
-            "rule": plan.headline,
+            "rule": plan.summary,
             "worth": f"The mean {case.words.payoff} is {value}. The naive rule loses {lost}.",
             "optimal": _marker(plan, plan.value),
             "naive": _marker(naive, naive.mean),

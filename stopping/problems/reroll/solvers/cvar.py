@@ -24,7 +24,7 @@ from stopping.problems.reroll.solvers.induction import check_horizon, means_by_s
 from stopping.problems.reroll.solvers.kinked import Kink, model_for, solve_kinked
 from stopping.problems.reroll.solvers.model import Model, planning_steps
 from stopping.problems.reroll.solvers.moments import totals
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 from stopping.problems.reroll.solvers.threshold import solve_mean
 
 if TYPE_CHECKING:
@@ -251,9 +251,9 @@ class _Restated:
         shortfall = model.discount**rerolls * utility
         return model.number(self.kink.payoff) + ratio(shortfall, model.number(self.level))
 
-    def weigh(self, score: Amount, rerolls: int) -> Weighing:
+    def weigh(self, score: Amount, rerolls: int) -> Leaning:
         keep, reroll, lean = self.shortfalls.weigh(score, rerolls)
-        return Weighing(self.worth(keep, rerolls), self.worth(reroll, rerolls), lean)
+        return Leaning(self.worth(keep, rerolls), self.worth(reroll, rerolls), lean)
 
     def again(self, model: Model) -> Solution:
         return _in_payoff(solve_kinked(self.kink, model), self.kink, self.level)

@@ -32,7 +32,7 @@ from stopping.problems.reroll.solvers.induction import (
 )
 from stopping.problems.reroll.solvers.model import Model, planning_steps
 from stopping.problems.reroll.solvers.moments import worth_from
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 from stopping.problems.reroll.solvers.threshold import solve_mean
 
 if TYPE_CHECKING:
@@ -193,7 +193,7 @@ class _Kinked:
     found: Induction
     best: Solution
 
-    def weigh(self, score: Amount, rerolls: int) -> Weighing:
+    def weigh(self, score: Amount, rerolls: int) -> Leaning:
         kink, model, path = self.kink, self.model, self.path
         if path.sound is not None and rerolls >= path.sound:
             return solve_kinked(kink, model, rerolls).weigh(score, rerolls)
@@ -211,7 +211,7 @@ class _Kinked:
         kept = kink.of(score, level)
         slack = model.rounding if kink.shortfall and kept else 0
         leaning = lean((kept, utility), means, slack) * model.granted
-        return Weighing(kept, model.asking(kept, utility), leaning)
+        return Leaning(kept, model.asking(kept, utility), leaning)
 
     def break_even(self) -> Amount:
         level = self.path.kinks[0]

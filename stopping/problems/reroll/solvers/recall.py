@@ -16,7 +16,7 @@ from stopping.exact import Amount, Vector
 from stopping.problems.reroll.rule import Rule, Stage
 from stopping.problems.reroll.solvers.model import Model
 from stopping.problems.reroll.solvers.moments import worth_from
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 
 
 def one_roll_ahead(model: Model, rerolls: int) -> Amount:
@@ -33,7 +33,7 @@ class _Weigher:
     #: By step, what a granted reroll is worth to each best score.
     _rerolled: dict[int, Vector] = field(default_factory=dict)
 
-    def __call__(self, score: Amount, rerolls: int) -> Weighing:
+    def __call__(self, score: Amount, rerolls: int) -> Leaning:
         model, cuts = self.model, self.cuts
         if rerolls not in self._rerolled:
             later = model.tails.after_a_roll(worth_from(model, self.rule, rerolls + 1))
@@ -43,7 +43,7 @@ class _Weigher:
             lean = score - cuts[min(rerolls - self.rising, len(cuts) - 1)]
         else:
             lean = 0 if abs(score - rerolled) <= model.rounding else score - rerolled
-        return Weighing(score, model.asking(score, rerolled), lean * model.granted)
+        return Leaning(score, model.asking(score, rerolled), lean * model.granted)
 
 
 def solve_with_recall(model: Model) -> Solution:

@@ -29,7 +29,7 @@ from stopping.problems.reroll.solvers.equivalents import Equivalent, Exponential
 from stopping.problems.reroll.solvers.induction import MOST_CELLS, means_by_score
 from stopping.problems.reroll.solvers.model import Model, planning_steps
 from stopping.problems.reroll.solvers.moments import totals
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 from stopping.problems.reroll.solvers.threshold import solve_mean
 from stopping.roots import falling_root
 
@@ -107,9 +107,7 @@ def _with_a_trace(tails: Tails, trace: Tails) -> Tails:
     return Tails(tails.scores, [a * scale + b * tails.total for a, b in pairs], True)
 
 
-def _weigh_at_the_worst(
-    worst: Solution, chooser: Solution, score: Amount, rerolls: int
-) -> Weighing:
+def _weigh_at_the_worst(worst: Solution, chooser: Solution, score: Amount, rerolls: int) -> Leaning:
     return worst.weigh(score, rerolls)._replace(lean=chooser.weigh(score, rerolls).lean)
 
 
@@ -198,7 +196,7 @@ class _Recursion:
                 self._afford(self.horizon - rerolls)
         return levels[::-1], worth
 
-    def weigh(self, levels: list[Amount], best: Solution, score: Amount, rerolls: int) -> Weighing:
+    def weigh(self, levels: list[Amount], best: Solution, score: Amount, rerolls: int) -> Leaning:
         model = self.model
         if not levels or (self.fading and rerolls >= len(levels)):
             return best.weigh(score, rerolls)
@@ -207,7 +205,7 @@ class _Recursion:
             level = level[model.tails.index_of(score)]
         asked = self.judge(rerolls).of_two(score, level, model.granted)
         lean = 0 if abs(score - level) <= self.tolerance else score - level
-        return Weighing(score, asked, lean * model.granted)
+        return Leaning(score, asked, lean * model.granted)
 
     def _steady_level(self) -> Amount:
         model = self.model

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from stopping.exact import Vector
-from stopping.probability.curve import Grid
+from stopping.probability.curve import BinnedTails
 from stopping.problems.reroll.solvers.endings import Run, merged, spending
 from stopping.problems.reroll.solvers.model import Model
 
@@ -36,7 +36,7 @@ class SmoothPayoff:
 
     def __init__(self, model: Model, runs: Sequence[Run], mean: float) -> None:
         self.centre = mean
-        assert isinstance(model.tails, Grid) and model.curve
+        assert isinstance(model.tails, BinnedTails) and model.curve
         self.grid, self.curve = model.tails, model.curve
         factors, spent = spending(model, model.costs, runs[-1].end)
         self.steps = []

@@ -10,7 +10,7 @@ from stopping.problems.reroll.rule import Rule
 from stopping.problems.reroll.solvers.model import Model
 
 
-class Weighing(NamedTuple):
+class Leaning(NamedTuple):
     """What keeping and rerolling are worth; `lean` is positive for keeping and 0 for a tie."""
 
     keep: Amount
@@ -19,7 +19,7 @@ class Weighing(NamedTuple):
 
 
 #: Takes a score and the rerolls so far. With recall, the score must be among the model's own.
-Weigher: TypeAlias = Callable[[Amount, int], Weighing]
+Weigher: TypeAlias = Callable[[Amount, int], Leaning]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Solution:
     #: Finds the break-even score, where that takes work.
     find_break_even: Callable[[], Amount] | None = None
 
-    def weigh_any(self, score: Amount, rerolls: int) -> Weighing:
+    def weigh_any(self, score: Amount, rerolls: int) -> Leaning:
         if self.model.recall and not self.model.tails.has(score):
             return self.again(self.model.including(score)).weigh(score, rerolls)
         return self.weigh(score, rerolls)

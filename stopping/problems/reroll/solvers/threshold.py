@@ -19,7 +19,7 @@ from stopping.exact import Amount
 from stopping.problems.reroll.rule import Rule, Stage
 from stopping.problems.reroll.solvers.model import Model
 from stopping.problems.reroll.solvers.recall import solve_with_recall
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 
 _FEW_ROLLS = 500
 
@@ -59,9 +59,9 @@ def from_levels(model: Model, levels: Sequence[Amount], value: Amount) -> Soluti
     return Solution(model, rule_of_levels(model, levels), value, weigh, solve_mean, first)
 
 
-def _weigh(model: Model, levels: Sequence[Amount], score: Amount, rerolls: int) -> Weighing:
+def _weigh(model: Model, levels: Sequence[Amount], score: Amount, rerolls: int) -> Leaning:
     level = levels[min(rerolls, len(levels) - 1)]
-    return Weighing(score, model.asking(score, level), (score - level) * model.granted)
+    return Leaning(score, model.asking(score, level), (score - level) * model.granted)
 
 
 def worth_before_a_roll(model: Model, level: Amount) -> Amount:

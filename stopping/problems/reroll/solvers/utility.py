@@ -22,7 +22,7 @@ from stopping.problems.reroll.rule import Rule
 from stopping.problems.reroll.solvers.accuracy import missing_beyond
 from stopping.problems.reroll.solvers.induction import Induction, backward, lean
 from stopping.problems.reroll.solvers.model import Model
-from stopping.problems.reroll.solvers.solution import Solution, Weighing
+from stopping.problems.reroll.solvers.solution import Leaning, Solution
 from stopping.problems.reroll.solvers.threshold import check_reach
 
 if TYPE_CHECKING:
@@ -102,19 +102,19 @@ def _solve(function: CheckedUtility, reaching: int, model: Model) -> Solution:
     return Solution(model, rule, value, weigh, again, error=error, worth=Worth.FINAL_EQUIVALENT)
 
 
-def _weigh(ledger: _Ledger, cut: _Cut, score: Amount, rerolls: int) -> Weighing:
+def _weigh(ledger: _Ledger, cut: _Cut, score: Amount, rerolls: int) -> Leaning:
     model, function = ledger.model, ledger.function
     if rerolls >= cut.sound and rerolls != model.last:
         return _solve(function, rerolls + 1, model).weigh(score, rerolls)
     payoff = ledger.payoff(score, rerolls)
     if rerolls == model.last:
-        return Weighing(payoff, payoff, 1)
+        return Leaning(payoff, payoff, 1)
     kept = function.of([payoff])[0]
     utility, mean = cut.found.at(model, score, rerolls)
     if abs(score - mean) <= model.rounding:
         mean = score
     leaning = lean((kept, utility), (score, mean), _NOISE * abs(kept)) * model.granted
-    return Weighing(payoff, ledger.sure(model.asking(kept, utility), payoff), leaning)
+    return Leaning(payoff, ledger.sure(model.asking(kept, utility), payoff), leaning)
 
 
 def _far_enough(ledger: _Ledger, reaching: int) -> _Cut:
