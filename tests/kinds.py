@@ -223,9 +223,132 @@ def decision_tree(cost):
     return Choice((), acting(0.5, 0) | {"peek": peek}, "peek")
 
 
+def history_tree(cost, price=1, step=0):
+    """Each later price is a fresh draw of 1, 2 or 4."""
+    accept = Leaf(price - cost * step, step)
+    if step == 2:
+        return accept
+    later = evenly(history_tree(cost, drawn, step + 1) for drawn in (1, 2, 4))
+    taken = "accept" if price >= 2 else "reject"
+    return Choice((price, step), {"accept": accept, "reject": later}, taken)
+
+
+def fresh_draws(states, time, generator):
+    return generator.choice([1, 2, 4], states.shape)
+
+
+def less_the_cost(states, time):
+    return states - COST * time
+
+
+def paths_tree(cost, state=1, step=0):
+    stop = Leaf(state - cost * step, step)
+    if step == 2:
+        return stop
+    later = evenly(paths_tree(cost, drawn, step + 1) for drawn in (1, 2, 4))
+    taken = "stop" if state >= 2 else "continue"
+    return Choice((state, step), {"stop": stop, "continue": later}, taken)
+
+
+def arrivals_tree(cost, slots=200, most=7):
+    """One offer is expected before the deadline at time 1, and at most one comes in each slot."""
+    waiting = [Leaf(1.5 - cost, rejected) for rejected in range(most + 1)]
+    for time in np.linspace(1, 0, 2 * slots + 1)[1::2].tolist():
+        later, waiting = waiting, []
+        for rejected in range(most + 1):
+            offers = []
+            for amount in (1, 2, 4):
+                accept = Leaf(amount - cost * time, rejected)
+                options = {"accept": accept, "reject": later[min(rejected + 1, most)]}
+                offers.append(Choice((amount, time), options, "accept" if amount > 1 else "reject"))
+            waiting.append(Chance([(1 / slots, evenly(offers)), (1 - 1 / slots, later[rejected])]))
+    return waiting[0]
+
+
+def accepts_over_one(amount, time, taken):
+    return amount > 1
+
+
+def bluffing(state):
+    """If the bluff is called, the other player must show a hand that wins one time in three."""
+    if state == "called":
+        return {"show": st.chance([("1/3", st.End(1)), ("2/3", st.End(0))])}
+    return {
+        "bluff": st.chance([(0.7, st.Pass("called")), (0.3, st.End(0.2))]),
+        "split": st.chance([(0.5, st.End(0.75)), (0.5, st.End(0.6))]),
+    }
+
+
+def always_bluffs(state):
+    return "bluff"
+
+
+def duel_tree(cost):
+    shown = Chance([(1 / 3, Leaf(0, 1)), (2 / 3, Leaf(1, 1))])
+    bluff = Chance([(0.7, shown), (0.3, Leaf(0.2, 1))])
+    options = {"bluff": bluff, "split": evenly([Leaf(0.75, 0), Leaf(0.6, 0)])}
+    return Choice(("dealt",), options, "bluff")
+
+
+CARD = {"sum": sum, "least": min}
+
+
+def fills_in_order(turn):
+    return "least" if "sum" in turn.used else "sum"
+
+
+def card_tree(cost, used=frozenset(), total=0, rerolls=0):
+    if len(used) == len(CARD):
+        return Leaf(total, rerolls)
+
+    def throw(kept, again):
+        hands = (tuple(sorted(kept + new)) for new in product((1, 2), repeat=2 - len(kept)))
+        return evenly(choice(hand, again) for hand in hands)
+
+    def choice(hand, again):
+        options = {
+            box: card_tree(cost, used | {box}, total + CARD[box](hand), rerolls + again)
+            for box in CARD.keys() - used
+        }
+        for kept in [] if again else {(), *combinations(hand, 1)}:
+            options[kept] = throw(kept, 1)
+        turn = st.results.Turn(hand, again, used)
+        return Choice((turn,), options, fills_in_order(turn))
+
+    return throw((), 0)
+
+
 PEEK = {"win": {"good": 0.8, "bad": 0.2}, "lose": {"good": 0.2, "bad": 0.8}}
 
 KINDS = {
+    "arrivals": Kind(
+        st.Arrivals(st.dice("d{1,2,4}"), rate=1, deadline=1, fallback=1.5, cost=COST),
+        accepts_over_one,
+        arrivals_tree,
+        {"cara", "target", "cvar", "plot", "csv", "report", "sweep"},
+        tolerance=4e-3,
+    ),
+    "history": Kind(
+        st.Prices([1, 2, 4, 2, 1, 4] * 4, steps=2, now=1, cost=COST, model="independent"),
+        keeps_two_or_more,
+        history_tree,
+        RISK | {"plot", "csv", "report", "sweep"},
+    ),
+    "paths": Kind(
+        st.Paths(1, fresh_draws, less_the_cost, steps=2),
+        keeps_two_or_more,
+        paths_tree,
+        {"plot", "csv", "report"},
+        tolerance=0.02,
+    ),
+    "duel": Kind(st.Duel("dealt", bluffing), always_bluffs, duel_tree, {"csv", "report"}),
+    "scorecard": Kind(
+        st.Scorecard("2d2", CARD, rolls=2),
+        fills_in_order,
+        card_tree,
+        {"plot", "csv", "report"},
+        tolerance=0.02,
+    ),
     "decision": Kind(
         st.Decision(
             {"win": 0.5, "lose": 0.5},

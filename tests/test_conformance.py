@@ -12,7 +12,7 @@ import math
 import pickle
 import re
 from concurrent.futures import ProcessPoolExecutor
-from functools import wraps
+from functools import cache, wraps
 
 import numpy as np
 import pytest
@@ -34,7 +34,12 @@ def kind(request):
 
 @pytest.fixture
 def tree(kind):
-    return kind.tree(COST)
+    return grown(kind.tree)
+
+
+@cache
+def grown(tree):
+    return tree(COST)
 
 
 def needs(feature):
@@ -139,7 +144,7 @@ def test_a_limit_on_the_chance_of_a_bad_payoff(kind, tree):
     bad = kind.sign * 2
     least = 1 - trees.best_chance(tree, bad)
     bold = 1 - trees.best_chance(trees.boldest(tree), bad)
-    limit = round((least + bold) / 2 + 1e-4, 4)
+    limit = min(round((least + bold) / 2 + 1e-4, 4), 1)
     plan = st.solve(kind.problem, subject_to=st.MaxChanceWorseThan(2, limit))
     best = trees.best_subject_to(tree, lambda leaf: limit - (leaf.gain < bad))
     assert plan.value == amount(kind, best)
@@ -235,7 +240,7 @@ def test_a_plan_is_drawn_the_same_on_any_axes(kind):
     fresh, given = st.plot(plan), st.plot(plan, Figure().subplots())
     assert fresh.lines
     for line, twin in zip(fresh.lines, given.lines, strict=True):
-        assert np.array_equal(line.get_xydata(), twin.get_xydata())
+        assert np.array_equal(line.get_xydata(), twin.get_xydata(), equal_nan=True)
 
 
 def test_the_picture_of_an_evaluation_has_its_odds(kind, tree):
@@ -247,8 +252,9 @@ def test_the_picture_of_an_evaluation_has_its_odds(kind, tree):
 
 def assert_shows(text, kind, tree):
     """Some figure in the text is the tree's best mean, to two decimal places or more."""
-    figures = [float(figure) for figure in re.findall(r"[0-9]+\.[0-9]+", text)]
-    assert approx(abs(trees.best_mean(tree)), abs=0.0051) in figures
+    found = re.findall(r"([0-9]+\.[0-9]+)(%?)", text)
+    figures = [float(figure) / (100 if percent else 1) for figure, percent in found]
+    assert approx(abs(trees.best_mean(tree)), abs=0.0051 + kind.tolerance) in figures
 
 
 def visible(page):

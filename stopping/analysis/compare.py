@@ -166,10 +166,14 @@ class _Oriented(NamedTuple):
         lead = other.chance_under(points) - self.chance_under(points)
         if lead.max() <= _SAME:
             return 0
-        if lead.min() >= -_SAME:
-            return 1
-        integral = np.cumsum(lead[1:] * np.diff(points))
-        return 2 if integral.min() >= -_SAME * np.ptp(points) else 0
+        # A heavy tail spans many times the usual spread, and must not set the slack for the rest.
+        slack = _SAME * min(np.ptp(points), 1e3 * (self.deviation() + other.deviation()))
+        if np.cumsum(lead[1:] * np.diff(points)).min() < -slack:
+            return 0
+        return 1 if lead.min() >= -_SAME else 2
+
+    def deviation(self) -> float:
+        return float(self.chances @ np.abs(self.payoffs - self.chances @ self.payoffs))
 
 
 def _row(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +12,7 @@ from stopping.core.objectives import Objective
 from stopping.core.protocols import Result
 from stopping.core.vocabulary import Vocabulary
 from stopping.exact import Number
-from stopping.formatting import capital, figure, in_words, label, listed, percent
+from stopping.formatting import capital, digits_within, figure, in_words, label, listed, percent
 from stopping.report.blocks import Block, Cell, Chart, Grid, Table
 from stopping.report.records import Record, named
 
@@ -94,10 +95,9 @@ class Sensitivity(Result):
             list(dict.fromkeys(point.opening for point in self.points)),
         )
         if len(self.ranges) == 1:
-            low, high, _, opening = self.ranges[0]
-            return f"For any {names} from {figure(low)} to {figure(high)}, {opening}."
+            return f"For any {names} {self._span(self.ranges[0])}, {self.ranges[0].opening}."
         if self.ranges:
-            parts = (f"{_span(part)}, {part.opening}" for part in self.ranges[:6])
+            parts = (f"{self._span(part)}, {part.opening}" for part in self.ranges[:6])
             return f"By {names}: {'; '.join(parts)}{'; and so on' if len(self.ranges) > 6 else ''}."
         if len(openings) == 1:
             return f"At every {names} that was tried, {openings[0]}."
@@ -173,7 +173,7 @@ class Sensitivity(Result):
 
     def _table(self) -> Table:
         columns = {
-            capital(self.spoken[0]): [label(point.setting) for point in self.points],
+            capital(self.spoken[0]): _shown([point.setting for point in self.points], 7),
             "First move": [point.opening for point in self.points],
             "Value": [self.objective.show(point.value, self.words) for point in self.points],
         }
@@ -199,21 +199,24 @@ class Sensitivity(Result):
             "",
             next(names),
             next(names),
-            list(map(_short, rows)),
-            list(map(_short, columns)),
+            _shown(rows, 4),
+            _shown(columns, 4),
             by_row,
             has_depths=False,
         )
 
+    def _span(self, stretch: Stretch) -> str:
+        digits = digits_within(self.ranges[0].low, self.ranges[-1].high)
+        low, high = figure(stretch.low, digits), figure(stretch.high, digits)
+        if stretch.low == stretch.high:
+            return f"at {low}"
+        if low == high:
+            low, high = figure(stretch.low, 15), figure(stretch.high, 15)
+        return f"from {low} to {high}"
 
-def _span(stretch: Stretch) -> str:
-    low, high = figure(stretch.low), figure(stretch.high)
-    if stretch.low == stretch.high:
-        return f"at {low}"
-    if low == high:
-        low, high = figure(stretch.low, 12), figure(stretch.high, 12)
-    return f"from {low} to {high}"
 
-
-def _short(setting: object) -> str:
-    return figure(setting, 4) if isinstance(setting, float) else label(setting)
+def _shown(settings: Sequence[Any], least: int) -> list[str]:
+    floats = [setting for setting in settings if isinstance(setting, float)]
+    finite = list(filter(math.isfinite, floats))
+    digits = digits_within(min(finite, default=0), max(finite, default=0), least)
+    return [figure(x, digits) if isinstance(x, float) else label(x) for x in settings]

@@ -5,6 +5,7 @@ up. How often depends on the rule, so it is fitted first to the visits of the pl
 with its own visits added.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -38,6 +39,8 @@ class Split(NamedTuple):
     #: One of ">=", "<=", "==" and "!=".
     relation: str
     value: Any
+    #: For ">=" and "<=", the nearest value that fails.
+    beyond: Any = None
 
     def holds(self, state: Hashable) -> bool:
         value: Any = self.field.of(state)
@@ -49,6 +52,8 @@ class Split(NamedTuple):
 
     def __str__(self) -> str:
         name, shown = self.field.name, self.field.show(self.value)
+        if self.beyond is not None:
+            shown = self.field.edge(self.value, self.beyond)
         if isinstance(self.value, bool):
             return name if self.value == (self.relation == "==") else f"not {name}"
         forms = {">=": f"{shown} or more", "<=": f"{shown} or less", "==": shown}
@@ -177,10 +182,13 @@ class _Column(NamedTuple):
 
     def test(self, rank: int, above: bool) -> Split:
         if self.is_numeric:
-            value = self.values[min(rank, len(self.values) - 1)]
+            index = min(rank, len(self.values) - 1)
+            before, value, after = [-math.inf, *self.values, math.inf][index : index + 3]
             if not above and value == self.values[0] == 0:  # A count is never "0 or less".
                 return Split(self.field, "==", value)
-            return Split(self.field, ">=" if above else "<=", value)
+            if above:
+                return Split(self.field, ">=", value, before)
+            return Split(self.field, "<=", value, after)
         return Split(self.field, "==" if above else "!=", self.values[0])
 
 

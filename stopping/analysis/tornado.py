@@ -17,7 +17,7 @@ from stopping.core.protocols import Plan, Problem, Result
 from stopping.core.vocabulary import Vocabulary
 from stopping.errors import InputError
 from stopping.exact import Number
-from stopping.formatting import capital, figure
+from stopping.formatting import capital, digits_within, figure
 from stopping.report.blocks import Block, Chart, Table, printable
 from stopping.report.records import Record, named
 
@@ -79,7 +79,9 @@ class Tornado(Result):
         cells = [
             (
                 self.spoken[row.name],
-                f"{figure(row.low)} to {figure(row.high)}",
+                " to ".join(
+                    figure(end, digits_within(row.low, row.high)) for end in (row.low, row.high)
+                ),
                 show(row.low_value),
                 show(row.high_value),
                 show(row.swing),
@@ -159,7 +161,7 @@ def tornado(
         spans.items(), zip(ends[::2], ends[1::2], strict=True), strict=True
     ):
         flipped = [
-            f"With {trials.spoken(name)} at {figure(end)}, {trial.opening}."
+            f"With {trials.spoken(name)} at {figure(end, digits_within(*span))}, {trial.opening}."
             for end, trial in zip(span, pair, strict=True)
             if trial.decision != usual.decision
         ]

@@ -1,7 +1,8 @@
 """Where the best action changes, in words."""
 
+import math
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -61,23 +62,25 @@ def boundary_sentence(lines: Sequence[ChartColumn], rows: Field, columns: Field 
 
 def _along_one_field(runs: Sequence[ActionRun], field: Field) -> str:
     *earlier, last = runs
-    top = f"{last.action} from {field.show(last.first)}"
+    top = f"{last.action} from {field.edge(last.first, earlier[-1].last)}"
+    if len(runs) == 2 and field.key.isdecimal():
+        return f"by {field.name}, {top}; below that, {earlier[0].action}."
     if len(runs) == 2:
         return f"{top}; below that {field.name}, {earlier[0].action}."
     if len(runs) > _MOST_RUNS:
         return ""
-    parts = []
-    for action, low, high in earlier:
-        span = (
-            f"at {field.show(low)}"
-            if low == high
-            else f"from {field.show(low)} to {field.show(high)}"
-        )
-        parts.append(f"{action} {span}")
+    parts, before = [], -math.inf
+    for (action, low, high), following in pairwise(runs):
+        if low == high:
+            parts.append(f"{action} at {field.show(low)}")
+        else:
+            span = f"{field.edge(low, before)} to {field.edge(high, following.first)}"
+            parts.append(f"{action} from {span}")
+        before = high
     return f"by {field.name}, {listed([*parts, top])}."
 
 
 def _start(runs: Sequence[ActionRun], upper: str, rows: Field) -> str:
     if len(runs) == 2:
-        return f"from {rows.show(runs[1].first)}"
+        return f"from {rows.edge(runs[1].first, runs[0].last)}"
     return "always" if runs[0].action == upper else ""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -37,6 +37,12 @@ class GameEvaluation(Evaluation):
     #: The positions that cost the most mean payoff, worst first.
     mistakes: tuple[Mistake, ...]
     best_mean: Number
+    #: The chance of reaching a target, where that is quicker than all the odds; or else None.
+    reaching: Callable[[Number], Number | None] | None = field(default=None, kw_only=True)
+
+    def _chance_of(self, target: Number) -> Number:
+        direct = self.reaching(target) if self.reaching else None
+        return super()._chance_of(target) if direct is None else direct
 
     @cached_property
     def loss(self) -> Number:

@@ -6,6 +6,7 @@ Strategy charts, rules of thumb and a report's pickers are all made from this.
 import dataclasses
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from numbers import Real
 from operator import attrgetter, itemgetter
@@ -15,7 +16,7 @@ import numpy as np
 
 from stopping.errors import InputError, suggestion
 from stopping.exact import Vector
-from stopping.formatting import in_words
+from stopping.formatting import edge_text, in_words
 from stopping.messages import Setting
 
 #: A field of a state as a user gives it: by name, by index, or as a function of the state.
@@ -36,6 +37,12 @@ class Field(NamedTuple):
         except (AttributeError, LookupError, TypeError):
             return None
         return value.item() if isinstance(value, np.generic) else value
+
+    def edge(self, value: Any, beyond: Any) -> str:
+        """The end of a range, so shown that the next value `beyond` it stays outside."""
+        if self.show is in_words and isinstance(value, float | Fraction):
+            return edge_text(value, beyond)
+        return self.show(value)
 
 
 @dataclass(frozen=True, eq=False)

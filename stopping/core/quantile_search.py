@@ -56,5 +56,5 @@ def first_points(low: float, best_mean: float, spread: float, level: float) -> V
     f(q) is at most q, and at most q + (best mean - q) / level.
     """
     high = (best_mean - level * low) / (1 - level)
-    margin = 1e-9 * (spread + abs(low))
+    margin = 1e-9 * (spread + abs(low) or 1)
     return np.linspace(low - margin, max(high, low) + margin, 33)

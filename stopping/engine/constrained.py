@@ -203,7 +203,8 @@ class _Program:
         if horizon:
             wealth = Timed(solved.best, span, solved.rules, horizon)
         else:
-            wealth = Wealth(solved.best, span, solved.rules, keeps_all=counts)
+            rules = solved.rules
+            wealth = Wealth(solved.best, span, rules.words, rules.max_states, keeps_all=counts)
         self.wealth = wealth
         graph = wealth.graph.in_floats()
         self.followed = np.array(

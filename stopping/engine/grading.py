@@ -5,21 +5,27 @@ its choice there gives up. The largest terms are the mistakes worth mending.
 """
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from stopping.core.evaluation import Evaluation
 from stopping.core.mistakes import GameEvaluation, Mistake
+from stopping.core.objectives import Target
 from stopping.core.protocols import Plan, Problem
+from stopping.engine.optimum import optimise
 from stopping.engine.play import Play
 from stopping.engine.playing import Playing, action_named
 from stopping.engine.solved import cut_off_error
-from stopping.exact import answer
+from stopping.engine.utilities import utility_of
+from stopping.engine.wealth import Wealth
+from stopping.errors import LimitError
+from stopping.exact import Number, answer
 from stopping.formatting import percent
 from stopping.probability.distribution import Distribution
 
-_MOST_MISTAKES = 20
+_MOST_MISTAKES, _MOST_TO_FOLLOW = 20, 30_000
 
 
 def graded(problem: Problem[Plan, Evaluation], playing: Playing) -> GameEvaluation:
@@ -44,7 +50,23 @@ def graded(problem: Problem[Plan, Evaluation], playing: Playing) -> GameEvaluati
         endings=_Negated(play) if problem.minimize else play,
         mistakes=tuple(_mistakes(playing, best.error)),
         best_mean=problem.sign * best.value,
+        reaching=partial(_reaching, problem, play) if play.graph.discount < 1 else None,
     )
+
+
+def _reaching(problem: Problem[Plan, Evaluation], play: Play, target: Number) -> Number | None:
+    """Discounted play in a cycle has endless totals, but few of them lie near a target for long."""
+    if play.graph.size > _MOST_TO_FOLLOW:
+        return None
+    played = optimise(play.graph.in_floats())
+    if not played.has_cycles:
+        return None
+    function = utility_of(Target(target), problem.sign)
+    try:
+        wealth = Wealth(played, function.span, problem.words, _MOST_TO_FOLLOW)
+    except LimitError:
+        return None
+    return min(max(float(wealth.utility(function).value), 0.0), 1.0)
 
 
 class _Negated(NamedTuple):

@@ -67,7 +67,11 @@ class Play:
         """The chance that play never ends."""
         if not (self.trapped[:-1] & self.reached).any():
             return 0
-        return self._total(self.trapped[self.graph.targets].astype(int), 1).mean
+        return self.chance_of_edges(self.trapped[self.graph.targets])
+
+    def chance_of_edges(self, chosen: Vector) -> Amount:
+        """That play takes one of them, where it can take no more than one."""
+        return self._total(chosen.astype(int), 1).mean
 
     def trap(self) -> int:
         return on_a_cycle(self.moves, self.trapped[:-1] & self.reached)

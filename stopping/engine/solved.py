@@ -216,7 +216,8 @@ class Solved:
         function = self.ranked.function
 
         def ranking(best: Optimum) -> Ranked:
-            return Wealth(best, function.span, rules, (earned, factor)).ranked(function)
+            wealth = Wealth(best, function.span, rules.words, rules.max_states, (earned, factor))
+            return wealth.ranked(function)
 
         return aside.ranked_by(self.objective, ranking, may_round=True)
 

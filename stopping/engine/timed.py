@@ -19,7 +19,7 @@ class Timed(Wealth):
 
     def __init__(self, best: Optimum, span: Span, rules: Rules, horizon: int) -> None:
         self.faintest = float(best.graph.discount) ** (horizon - 0.5)
-        super().__init__(best, span, rules, keeps_all=True)
+        super().__init__(best, span, rules.words, rules.max_states, keeps_all=True)
 
     def payoffs(self) -> Vector:
         """By edge, as they are worth at the start."""

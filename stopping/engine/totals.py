@@ -51,7 +51,9 @@ def _in_parts(amount: Amount, parts: int) -> Amount:
 
 
 def _check(moves: float) -> None:
-    limits.check(moves, _MOST_MOVES, "moves to follow", "Use simulate instead.")
+    limits.check(
+        moves, _MOST_MOVES, "moves to follow", "Limit the length of play, or use simulate."
+    )
 
 
 class _Follower:

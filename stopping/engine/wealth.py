@@ -15,6 +15,7 @@ import numpy as np
 
 from stopping.core.measures import tail_mean
 from stopping.core.objectives import CVaR, Objective
+from stopping.core.vocabulary import Vocabulary
 from stopping.engine.graph import END, START, Builder, Graph
 from stopping.engine.linear import LONGEST, TooLong
 from stopping.engine.optimum import TIE, Optimum, in_topological_order, optimise
@@ -67,7 +68,8 @@ class Wealth(Builder):
         self,
         best: Optimum,
         span: Span,
-        rules: Rules,
+        words: Vocabulary,
+        max_states: int,
         since: tuple[Amount, Amount] = (0, 1),
         keeps_all: bool = False,
     ) -> None:
@@ -85,13 +87,13 @@ class Wealth(Builder):
         self._lottery(START, *since)
         for position in self.states:
             self._visit(*position)
-            if excess := self.excess(rules.max_states):
+            if excess := self.excess(max_states):
                 cause = (
                     "With the payoff so far, the {game} has {excess}. Limit its length, give the "
                     "utility a floor, or raise max_states.\n{where}"
                 )
                 where = base.show(position.state)
-                raise LimitError(rules.words.say(cause, "max_states", excess=excess, where=where))
+                raise LimitError(words.say(cause, "max_states", excess=excess, where=where))
         graph = self.finish(self.discount, base.exact, partial(_show, base.show, self.states))
         self.graph = replace(graph, chance_error=base.chance_error)
         #: The totals that can occur in order, and each edge's index among them, or else the last.
@@ -232,10 +234,10 @@ def _future(graph: Graph, sign: int) -> list[Amount]:
 def solve_objective(best: Optimum, objective: Objective, rules: Rules) -> Ranked:
     if not isinstance(objective, CVaR):
         function = utility_of(objective, rules.sign)
-        return Wealth(best, function.span, rules).ranked(function)
+        return Wealth(best, function.span, rules.words, rules.max_states).ranked(function)
     level = objective.level
     span = _span_of_quantiles(best, float(level))
-    wealth = Wealth(best, span, rules)
+    wealth = Wealth(best, span, rules.words, rules.max_states)
     quantiles = [q for q in wealth.outcomes.tolist() if span.low <= q <= span.high]
     finalists = [
         wealth.ranked(Shortfall(q, level)) for q in _best_quantiles(wealth, quantiles, level)

@@ -17,7 +17,7 @@ from stopping.exact import Vector
 
 #: Takes times left, as a column, and a row of unknowns for each.
 Slope: TypeAlias = Callable[[Any, Vector], Vector]
-_CHECKED_AT = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
+_CHECKED_AT = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 class Course(NamedTuple):
@@ -38,9 +38,11 @@ def integrated(
     values = found.sol(times).T
     values[0] = start
     spline = CubicHermiteSpline(times, values, slope(times[:, None], values))
-    probes = (times[:-1, None] + np.outer(np.diff(times), _CHECKED_AT)).ravel()
-    misses = np.abs(spline(probes, 1) - slope(probes[:, None], spline(probes)))
-    worst = misses.reshape(len(times) - 1, -1).max(axis=1)
+    worst = np.zeros(len(times) - 1)
+    for share in _CHECKED_AT:
+        probes = times[:-1] + share * np.diff(times)
+        misses = np.abs(spline(probes, 1) - slope(probes[:, None], spline(probes)))
+        worst = np.maximum(worst, misses.max(axis=1))
     return Course(spline, deadline, 2 * float(worst @ np.diff(times)))
 
 

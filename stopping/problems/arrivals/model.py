@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -63,14 +64,19 @@ class Model:
         moves = abs(self.spent(self.deadline)) + min(self.decay * self.deadline, 1) * draw.size
         return float(draw.spread + abs(draw.mean - self.fallback) + moves) or 1.0
 
-    @property
+    @cached_property
     def grain(self) -> float:
-        """The scale on which bars are told apart, however far off the fallback is."""
-        return self.draw.spread or self.spread
+        """The scale on which bars are told apart, however far off the fallback or a rare prize."""
+        draw = self.draw
+        if draw.curve or not draw.spread:
+            return draw.spread or self.spread
+        return min(draw.spread, 8 * float(draw.excess(np.array([draw.mean]))[0])) or draw.spread
 
     def within_reach(self, tolerance: float) -> float:
         """A solver that is asked to see through the rounding of large amounts never ends."""
-        return max(tolerance, 4 * EPSILON * self.problem.take * self.draw.size / self.grain)
+        reach = min(self.draw.spread, self.grain * (1 + self.rate * self.deadline))
+        size = self.problem.take * (abs(self.draw.mean) + reach)
+        return max(tolerance, float(4 * EPSILON * size / self.grain))
 
     def settled(self, cuts: OfTime, tolerance: float, times: Vector) -> Vector:
         """Given time, a bar comes nearer to an outcome than a solver can tell. That is a tie."""

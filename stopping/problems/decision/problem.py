@@ -15,6 +15,7 @@ from stopping.errors import InputError, suggestion
 from stopping.exact import Number, NumberLike, flag, ratio
 from stopping.messages import Setting
 from stopping.probability.chance import chance
+from stopping.probability.distribution import Distribution
 from stopping.problems.decision.inputs import Test, read_payoffs, read_prior, read_tests
 from stopping.problems.decision.plan import DecisionPlan
 from stopping.problems.process.by_rules import Located, Solvable
@@ -87,11 +88,18 @@ class Decision(Solvable[DecisionPlan]):
 
     def findings(self, test: Hashable) -> dict[Hashable, Number]:
         """The chance of each that can come about."""
-        chances: dict[Hashable, Number] = defaultdict(int)
-        for state, row in self.tests[test].findings.items():
-            for finding, likelihood in row.items():
-                chances[finding] += self.prior[state] * likelihood
-        return {finding: share for finding, share in chances.items() if share}
+        return dict(self._findings[test])
+
+    @cached_property
+    def _findings(self) -> dict[Hashable, dict[Hashable, Number]]:
+        by_test = {}
+        for name, test in self.tests.items():
+            chances: dict[Hashable, Number] = defaultdict(int)
+            for state, row in test.findings.items():
+                for finding, likelihood in row.items():
+                    chances[finding] += self.prior[state] * likelihood
+            by_test[name] = {finding: share for finding, share in chances.items() if share}
+        return by_test
 
     def belief(self, *position: Hashable) -> dict[Hashable, Number]:
         """The chance of each state: before any test, or after a test and its finding."""
@@ -100,7 +108,8 @@ class Decision(Solvable[DecisionPlan]):
         test, finding = cast(Finding, self.locate(position, None).state)
         rows = self.tests[test].findings
         joint = {state: share * rows[state].get(finding, 0) for state, share in self.prior.items()}
-        return {state: ratio(weight, sum(joint.values())) for state, weight in joint.items()}
+        total = sum(joint.values())
+        return {state: ratio(weight, total) for state, weight in joint.items()}
 
     def rules(self) -> Rules:
         return Rules(Step(()), self._actions, self.words, sign=self.sign)
@@ -139,10 +148,11 @@ class Decision(Solvable[DecisionPlan]):
 
     def _actions(self, position: tuple[Hashable, ...]) -> dict[Hashable, object]:
         belief = self.belief(*position)
-        actions: dict[Hashable, object] = {
-            action: chance((belief[state], End(amount)) for state, amount in amounts.items())
-            for action, amounts in self.payoffs.items()
-        }
+        states = Distribution(dict(enumerate(belief.values())))
+        actions: dict[Hashable, object] = {}
+        for action, amounts in self.payoffs.items():
+            ends = [End(amounts[state]) for state in belief]
+            actions[action] = states.map(ends.__getitem__)
         for name, test in () if position else self.tests.items():
             reward = -self.sign * test.cost
             actions[name] = chance(

@@ -21,10 +21,14 @@ _TEST = ("the test",)
 def worth_of(
     problem: Decision, findings: Mapping[Hashable, Mapping[Hashable, Number]], objective: Objective
 ) -> Number:
+    falls_by_the_cost = isinstance(objective, Mean | CARA | CVaR)
+    if falls_by_the_cost:
+        problem = _from_zero(problem)
+
     def plan_at(cost: Number) -> Plan:
         return problem.with_settings(tests={_TEST: (findings, cost)}).plan_for(Goal(objective))
 
-    if isinstance(objective, Mean | CARA | CVaR):  # These fall by just what is paid.
+    if falls_by_the_cost:
         free, without = plan_at(0), problem.with_settings(tests=None).plan_for(Goal(objective))
         gain: Number = problem.sign * (free.value - without.value)
         return gain if gain > free.error_bound + without.error_bound else answer(0, free.exact)
@@ -54,3 +58,13 @@ def worth_of(
     return next(
         (edge for edge in edges if math.isclose(edge, low, rel_tol=1e-9)), float(f"{low:.11g}")
     )
+
+
+def _from_zero(problem: Decision) -> Decision:
+    """Without the offset that all its amounts share, in which a small gain would be lost."""
+    least = min(amount for row in problem.payoffs.values() for amount in row.values())
+    payoffs = {
+        action: {state: amount - least for state, amount in row.items()}
+        for action, row in problem.payoffs.items()
+    }
+    return problem.with_settings(payoffs=payoffs)

@@ -34,7 +34,7 @@ from stopping.report.records import Record, with_fractions
 if TYPE_CHECKING:
     from stopping.problems.duel.problem import Duel
 
-_MOST_MISTAKES = 20
+_MOST_MISTAKES, _MOST_SHARES = 20, 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -158,14 +158,19 @@ class _Shares:
 
     @cached_property
     def _odds(self) -> Distribution:
-        """Where play can only be won or lost, the mean says all."""
+        """Where play can end in few ways, each chance is solved for, however long play lasts."""
         play, graph = self.play, self.play.graph
         is_drawn = np.zeros(len(graph.starts) - 1, dtype=bool)
         is_drawn[graph.lottery] = is_drawn[0] = True
-        if np.isin(graph.amounts[is_drawn[graph.source]], [0, 1]).all():
-            won = min(max(play.mean, 0), 1)
-            return Distribution({0: 1 - won, 1: won})
-        return play.payoff()
+        shares = set(graph.amounts[is_drawn[graph.source]].tolist()) - {0}
+        if len(shares) > _MOST_SHARES:
+            return play.payoff()
+        if shares <= {1}:
+            chances = {1: play.mean}
+        else:
+            chances = {share: play.chance_of_edges(graph.amounts == share) for share in shares}
+        chances[0] = 1 - sum(chances.values())
+        return Distribution({share: min(max(p, 0), 1) for share, p in chances.items()})
 
 
 def matches_between(game: Graph, rules: Sequence[Evaluation]) -> dict[tuple[str, str], Number]:

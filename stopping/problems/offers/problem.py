@@ -80,6 +80,7 @@ class Offers(Problem[OffersPlan, PiledEvaluation]):
             minimize=flag(minimize, Setting("minimize")),
             **checked_words(noun, unit),
         )
+        limits.check(self.count, limits.OFFERS, "offers")
         limits.check(self.count * self.take, limits.BARS, "offers times places")
         if self.take > self.count and self.fallback is None:
             raise InputError(
@@ -155,5 +156,5 @@ def _in_order(odds: object, count: int | None) -> tuple[Scores, ...]:
     if count is None:
         cause = "Say how many offers there are with {count}, or give a list of odds, one for each."
         raise InputError(cause, count=Setting("count", ...))
-    limits.check(count, limits.BARS, "offers")
+    limits.check(count, limits.OFFERS, "offers", "With one place to fill, a Reroll takes more.")
     return (as_scores(odds),) * count

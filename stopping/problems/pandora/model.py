@@ -60,14 +60,14 @@ class Model:
 
     def worth(self, held: Amount, left: Iterable[int], paid_for: int | None = None) -> Estimate:
         """Of the best rule from here on; or of one that inspects `paid_for` first, for nothing."""
-        items = [
-            Item(self.draws[i], cap=self.bars[i])
-            for i in left
-            if i != paid_for and self.bars[i] > held
-        ]
+        worth_a_look = [i for i in left if i != paid_for and self.bars[i] > held]
+        items = [Item(self.draws[i], cap=self.bars[i]) for i in worth_a_look]
         if paid_for is not None:
             items.append(Item(self.draws[paid_for]))
-        return mean_of_largest(items, 1, held)
+        value, error = mean_of_largest(items, 1, held)
+        # A bar past the last of a heavy tail's quantiles caps nothing, so its cost is still due.
+        unpaid = sum(self.costs[i] for i in worth_a_look if self.bars[i] == math.inf)
+        return Estimate(value - unpaid, error)
 
 
 def _in_fractions(problem: Pandora, asked: bool | None) -> bool:

@@ -60,7 +60,8 @@ class Bounding:
 
     @property
     def size(self) -> int:
-        return max(4 * min(_NUMBERS_A_BATCH // self.world.start.size, 64_000) // self.inner, 8)
+        size = max(4 * min(_NUMBERS_A_BATCH // self.world.start.size, 64_000) // self.inner, 8)
+        return size if self.world.steps <= 100 else min(size, 100)
 
     def __call__(self, batch: int) -> Tally:
         world, rule = self.world, self.rule

@@ -222,7 +222,7 @@ class PathsPlan(Plan):
 
     @property
     def _bounding(self) -> Bounding:
-        inner = self.effort * _INNER // (1 + self.problem.steps // 200)
+        inner = self.effort * max(_INNER // (1 + (self.problem.steps // 101) ** 2), 30)
         return Bounding(self.problem.world, self.rule, self.seed, inner, self.onward.mean)
 
     @property

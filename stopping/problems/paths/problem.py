@@ -70,8 +70,9 @@ class Paths(Problem[PathsPlan, SampledEvaluation]):
             minimize=flag(minimize, Setting("minimize")),
             **checked_words(noun, unit),
         )
+        limits.check(self.steps, limits.PATH_STEPS, "steps", "Take fewer and longer ones.")
         limits.check(
-            self.steps * self.start.size, limits.PATH_STEPS, "steps times numbers in a state"
+            self.steps * self.start.size, limits.PATH_NUMBERS, "steps times numbers in a state"
         )
 
     @cached_property

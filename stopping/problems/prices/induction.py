@@ -5,7 +5,7 @@ A rule is its *gaps*: by step and by point, a figure that is 0 or more just wher
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -71,6 +71,8 @@ class Induction:
     problem: Prices
     grid: PriceGrid
     judge: Criterion
+    #: Further prices that the grid was made to cover.
+    also: tuple[float, ...] = ()
 
     def at(self, step: int, prices: Vector) -> Weighed:
         """Before the last step."""
@@ -88,6 +90,12 @@ class Induction:
             first = self.at(0, now)
             worth = np.where(first.gaps >= 0, first.acting, first.waiting)
         return self.restated(float(worth[0]))
+
+    @cached_property
+    def coarser(self) -> list[Induction]:
+        """The same on two coarser grids, whose answers show this one's error."""
+        grids = (self.problem.grid(self.grid.density * x, 7, self.also) for x in (0.7, 0.5))
+        return [replace(self, grid=grid) for grid in grids]
 
     def restated(self, utility: float) -> float:
         ends = np.array([self.grid.prices[0], self.grid.prices[-1], float(self.problem.now)])

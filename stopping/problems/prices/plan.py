@@ -107,38 +107,38 @@ class PricesPlan(Plan):
 
     def advise(self, price: NumberLike, step: int = 0) -> Advice:
         held, step = number(price, "the price"), self._step(step)
-        problem, prices = self.problem, np.array([float(held)])
-        found = self._covering(prices)
-        accept, reject, gap = (
-            float(found.judge.utility(problem.payoffs(step, prices))[0]),
-            None,
-            1.0,
-        )
-        if step < problem.steps:
-            _, (waiting,), (gap,), _ = found.at(step, prices)
-            reject = found.restated(float(waiting))
-        accept, worth = found.restated(accept), bars.judged(self.objective, 0, 0, 1)[1]
-        if isinstance(self.objective, Mean):
-            worth, factor = Worth.MEAN, float(problem.discount) ** step
-            reject = (
-                None if reject is None else float(held) + (reject - accept) / max(factor, 1e-300)
-            )
-            accept = float(held)
-        is_tie = reject is not None and math.isclose(accept, reject, rel_tol=1e-9)
-        position = (
-            f"{problem.words.amount.in_full(held)} {'now' if step == 0 else f'at step {step:,}'}"
-        )
-        return bars.advice_of(
-            self,
-            position,
-            bars.Weighing(accept, reject, gap >= 0 or self._acts_at_once, is_tie),
-            worth,
-        )
+        found = self._covering(np.array([float(held)]))
+        weighing = self._weighing(found, float(held), step)
+        worth = Worth.MEAN
+        if not isinstance(self.objective, Mean):
+            worth = bars.judged(self.objective, 0, 0, 1)[1]
+        when = "now" if step == 0 else f"at step {step:,}"
+        position = f"{self.problem.words.amount.in_full(held)} {when}"
+        error = self.error_bound
+        if weighing.reject is not None and found.grid.is_smooth:
+            for coarser in found.coarser:
+                other = self._weighing(coarser, float(held), step).reject
+                error += 3 * math.fabs(weighing.reject - (other or 0))
+        return replace(bars.advice_of(self, position, weighing, worth), error_bound=error)
+
+    def _weighing(self, found: Induction, price: float, step: int) -> bars.Weighing:
+        problem, prices = self.problem, np.array([price])
+        accept = found.restated(float(found.judge.utility(problem.payoffs(step, prices))[0]))
+        is_for_the_mean = isinstance(self.objective, Mean)
+        if step == problem.steps:
+            return bars.Weighing(price if is_for_the_mean else accept, None, accepts=True)
+        _, (waiting,), (gap,), _ = found.at(step, prices)
+        reject = found.restated(float(waiting))
+        if is_for_the_mean:  # From this step on, with nothing counted that is already paid.
+            factor = max(float(problem.discount) ** step, 1e-300)
+            accept, reject = price, price + (reject - accept) / factor
+        is_tie = math.isclose(accept, reject, rel_tol=1e-9)
+        return bars.Weighing(accept, reject, gap >= 0 or self._acts_at_once, is_tie)
 
     def action(self, price: NumberLike | ArrayLike, step: int = 0) -> Any:
         """Either "accept" or "reject"; or for a column of prices, an array of these."""
         if not is_several(price):
-            return self.advise(cast(NumberLike, price), step).action
+            return str(self.action([cast(NumberLike, price)], step)[0])
         prices = np.array([float(number(each, "a price")) for each in price])
         is_last = self._step(step) == self.problem.steps or self._acts_at_once or not len(prices)
         gaps = np.ones(len(prices)) if is_last else self._covering(prices).at(step, prices).gaps
@@ -241,9 +241,8 @@ class PricesPlan(Plan):
             inner[0] <= prices.min() and prices.max() <= inner[1]
         ):
             return found
-        return replace(
-            found, grid=self.problem.grid(found.grid.density, also=[prices.min(), prices.max()])
-        )
+        also = float(prices.min()), float(prices.max())
+        return replace(found, grid=self.problem.grid(found.grid.density, also=also), also=also)
 
     def _step(self, step: int) -> int:
         step = whole(step, Setting("step"), 0)

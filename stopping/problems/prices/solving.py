@@ -34,11 +34,7 @@ def solve_prices(problem: Prices, goal: Goal) -> PricesPlan:
     )
     error = gap + 1e-11 * scale * (1 + problem.steps)
     if found.grid.is_smooth:
-        coarser = [
-            Induction(problem, problem.grid(FINE * share, reach=7), judge).value
-            for share in (0.7, 0.5)
-        ]
-        error += 3 * max(abs(value - found.value) for value in coarser)
+        error += 3 * max(abs(coarser.value - found.value) for coarser in found.coarser)
     warnings = (
         *problem.warnings,
         *objective.cautions(problem.words),

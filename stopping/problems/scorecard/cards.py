@@ -32,6 +32,9 @@ class Cards(NamedTuple):
 class CardRules:
     """A scorecard's rules as arrays."""
 
+    #: The size of the scores that a joker has been given so far.
+    largest_joker = 0.0
+
     def __init__(self, problem: Scorecard, exact: bool) -> None:
         self.problem, self.exact, self.names = problem, exact, list(problem.boxes)
         self.kind = object if exact else float
@@ -83,6 +86,7 @@ class CardRules:
         for column, hand in enumerate(self._wild_hands):
             for name, points in self.problem.joker_choices(hand, names).items():
                 table[self.names.index(name), column] = points
+                self.largest_joker = max(self.largest_joker, abs(float(points)))
         return table
 
     @cached_property

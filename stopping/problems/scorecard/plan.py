@@ -57,16 +57,20 @@ class ScorecardPlan(Plan):
 
     @cached_property
     def error_bound(self) -> float:  # type: ignore[override]
+        return self._error_in(self.worths)
+
+    def _error_in(self, worths: Worths) -> float:
         """Each mean over one die may round, and errors only add up."""
         if self.exact:
             return 0.0
-        problem, sheet = self.problem, self.sheet
+        problem, sheet = self.problem, worths.sheet
         extras = [
             abs(float(each.points)) * len(problem.boxes)
             for each in (problem.bonus, problem.joker)
             if each
         ]
         size = 2 * np.abs(sheet.points).max(axis=1).sum() + sum(extras)
+        size += 2 * sheet.largest_joker * len(problem.boxes)
         means = (
             problem.rolls * sheet.turns.count * (len(sheet.turns.faces) + 2) + sheet.points.shape[1]
         )
@@ -131,7 +135,7 @@ class ScorecardPlan(Plan):
             tuple(Choice(action, answer(worth, self.exact)) for action, worth in choices),
             "mean points to come",
             self.exact,
-            self.error_bound,
+            self._error_in(worths),
             tie=len(choices) > 1 and bool(choices[1][1] >= top - slack),
             spoken=tuple((name, f"fill {name}") for name, _ in by_box),
             amount=problem.words.amount,
