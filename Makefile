@@ -11,7 +11,7 @@ demo: .venv/.base
 	$(BIN)/stopping report icewind-puzzle --cost 1 -o build/hero.html -o build/hero.pdf
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

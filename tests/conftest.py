@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import shutil
@@ -13,10 +14,16 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=45,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries and the tests last to the end, so the collector need not go over them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

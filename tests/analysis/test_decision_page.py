@@ -34,7 +34,7 @@ def bus():
     ("problem", "options"),
     [
         (st.Reroll(HOUSE, cost=2000, rolls=12, unit="$"), {"rate": "2/week"}),
-        (st.Reroll(HOUSE, cost=2000, recall=True, minimize=True), {"objective": "cvar:0.2"}),
+        (st.Reroll([410, 395, 428], cost=2, recall=True, minimize=True), {"objective": "cvar:0.2"}),
         (
             st.Reroll(st.dice("d20"), discount=0.9, reroll_chance=0.9, noun="bid"),
             {"subject_to": st.MaxMeanRerolls(1)},
@@ -83,8 +83,9 @@ def test_where_outcomes_are_too_many_the_range_is_still_true():
     assert (played.mean, played.variance) == (100, 1 / (1 - Fraction("0.99") ** 2))
     low, high = likely_range(played)
     assert low < 100 - 1.645 * played.std and high > 100 + 1.645 * played.std
-    chance = chance_of_worse_than(played, 0)
-    assert chance.is_a_ceiling and chance.value == pytest.approx(0.005)
+    assert chance_of_worse_than(played, 0) == (0, False)
+    chance = chance_of_worse_than(played, 50)
+    assert chance.is_a_ceiling and chance.value == pytest.approx(50.2513 / 2550.2513)
 
 
 def test_a_chain_gives_its_rule_in_its_labels_and_states_its_cost(page):

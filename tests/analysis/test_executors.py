@@ -10,6 +10,7 @@ from distributed import Client, LocalCluster
 
 import stopping as st
 from stopping.catalog.games import pig
+from tests.kinds import fresh_draws, less_the_cost
 
 
 def mixed(stats):
@@ -19,7 +20,9 @@ def mixed(stats):
 def answers(executor):
     puzzle = st.Reroll(st.load("icewind-puzzle"), cost=1)
     by_function = st.array("d6", 3, require=mixed).score("total")
+    paths = st.solve(st.Paths(0, fresh_draws, less_the_cost, steps=2), seed=3, executor=executor)
     return [
+        (paths.value, paths.interval),
         st.simulate(puzzle, runs=120_000, seed=5, executor=executor),
         st.simulate(puzzle, lambda score, rerolls: score > 75, precision=0.03, executor=executor),
         st.simulate(pig.problem(), runs=120_000, executor=executor),

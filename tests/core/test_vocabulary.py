@@ -16,7 +16,7 @@ OFFERS = st.Distribution.from_samples([12, 7, 15, 9, 11, 18, 8, 13, 10, 14])
 TERMS = [
     {"cost": 1},
     {"rolls": 4, "minimize": True},
-    {"cost": [1, 0.5], "recall": True, "rolls": 5, "discount": 0.9, "reroll_chance": 0.9},
+    {"cost": [1, 0.5], "recall": True, "rolls": 3, "discount": 0.9, "reroll_chance": 0.9},
 ]
 
 

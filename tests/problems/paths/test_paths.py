@@ -84,18 +84,6 @@ def test_rules_are_compared_on_the_same_paths():
     assert rows["mine"].measures["cvar:0.1"] == approx(0.0625, abs=0.003)
 
 
-def test_a_dask_cluster_gives_the_same_answer():
-    from distributed import Client
-
-    problem = st.Paths(0, fresh_uniform, itself, steps=2)
-    with Client(
-        n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
-    ) as client:
-        shared = st.solve(problem, seed=3, executor=client.get_executor())
-    alone = st.solve(problem, seed=3)
-    assert (shared.value, shared.interval) == (alone.value, alone.interval)
-
-
 @pytest.mark.parametrize(
     ("step", "message"),
     [
