@@ -16,6 +16,7 @@ from stopping.formatting import MISSING, capital, figure, listed, percent
 from stopping.report.blocks import Facts, Table
 
 AnyCase: TypeAlias = Case[Plan, Evaluation]
+_MOST_IN_WORDS = 4
 
 
 def facts(case: AnyCase) -> Facts:
@@ -71,8 +72,10 @@ def gains(case: AnyCase) -> Iterator[str]:
         yield f"This rule is {rule.title.in_a_sentence}."
     if others and not isinstance(case.own.aim, Mean):
         yield _by_its_own_aim(case, others)
-    for rule in others:
+    for rule in others if len(others) <= _MOST_IN_WORDS else others[:1]:
         yield _against(case, rule)
+    if len(others) > _MOST_IN_WORDS:
+        yield "The table below sets out the others."
 
 
 def caution(case: AnyCase, is_affordable: bool) -> Iterator[str]:

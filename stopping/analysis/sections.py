@@ -120,7 +120,7 @@ def _odds(case: AnyCase) -> Iterator[Block]:
         yield f"This rule always ends with {words.amount(payoff.outcomes[0])}."
         return
     caption = f"The chance of each {words.payoff} under this rule."
-    yield Chart(case.own.draw, f"Stem plot. {caption}", caption)
+    yield Chart(case.own.draw, f"Stem plot. {caption}", caption, height=2.1)
 
 
 def _simulated(case: AnyCase) -> Iterator[Block]:

@@ -75,6 +75,8 @@ def _in_brief(problem: Prices, policy: Policy) -> str:
     """The first bar and the last, where the rule has bars."""
     if isinstance(policy, Threshold):
         ends = [policy.scores[0], policy.scores[-1]]
+    elif isinstance(policy, First):
+        return "any"
     elif isinstance(policy, PricesPlan) and policy.problem is problem and problem.steps:
         ends = [policy.stated_bar(0), policy.stated_bar(problem.steps - 1)]
     else:
