@@ -130,3 +130,41 @@ def test_a_chance_constraint_on_a_discounted_cycle():
     plan = st.solve(game, subject_to=st.MaxChanceWorseThan(1, 0.01))
     assert 1 - st.evaluate(game, plan).measure("target:1") == approx(0.01, rel=1e-4)
     assert 1 < plan.value < always.mean
+
+
+@pytest.mark.parametrize(
+    ("odds", "at_random_times"),
+    [(stats.pareto(1.16), False), (stats.t(1.3), False), (stats.lognorm(3), True)],
+)
+def test_the_sum_of_two_offers_from_a_heavy_tail(odds, at_random_times):
+    problem = st.Offers(odds, count=2, take=2)
+    if at_random_times:
+        problem = st.Arrivals(odds, rate=5, deadline=5, fallback=0, take=2)
+    sums = odds.rvs((2, 400_000), random_state=0).sum(axis=0)
+    graded = st.evaluate(problem, "first")
+    for level in 0.05, 0.5, 0.95:
+        assert np.mean(sums <= graded.quantile(level)) == approx(level, abs=0.012)
+
+
+def test_a_price_that_is_never_accepted_leaves_the_cautious_rule_as_it_is():
+    def best(odds):
+        terms = {"rate": 2, "deadline": 3, "fallback": 25, "cost": 0.5, "minimize": True}
+        return st.solve(st.Arrivals(odds, **terms), "cvar:0.1").value
+
+    usual = dict.fromkeys([1, 4, 8], 10**12)
+    assert best(usual | {10**12: 3}) == approx(best(usual), abs=1e-3)
+
+
+def test_an_outcome_too_rare_for_floats_still_bars_dominance():
+    problem = st.Offers([st.Distribution({10: 1}), st.Distribution({1: 10**17, 10**19: 1})])
+    assert not st.compare(problem, ["optimal", "first"])["first"].dominates
+
+
+@pytest.mark.parametrize("minimize", [False, True])
+def test_a_chart_in_money_leaves_each_amount_on_its_own_side(minimize):
+    amounts, terms = [1, 4 / 3, 5 / 3, 2], {"cost": 0.2, "unit": "$", "minimize": minimize}
+    chain = st.solve(st.Chain(np.ones((4, 4)) / 4, amounts, labels=amounts, **terms))
+    offers = st.solve(st.Reroll(amounts, **terms))
+    for plan, field in (chain, "state"), (offers, "score"):
+        for text in plan.chart(field).boundary, *st.rule_of_thumb(plan).lines:
+            assert ("$1.34" if "or less" in text else "$1.66") in text

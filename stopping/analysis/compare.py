@@ -170,6 +170,8 @@ class _Oriented(NamedTuple):
         slack = _SAME * min(np.ptp(points), 1e3 * (self.deviation() + other.deviation()))
         if np.cumsum(lead[1:] * np.diff(points)).min() < -slack:
             return 0
+        if self.chances @ self.payoffs < other.chances @ other.payoffs - 10 * slack:
+            return 0  # An outcome too rare to show in a cdf can still decide the mean.
         return 1 if lead.min() >= -_SAME else 2
 
     def deviation(self) -> float:

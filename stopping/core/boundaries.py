@@ -63,7 +63,7 @@ def boundary_sentence(lines: Sequence[ChartColumn], rows: Field, columns: Field 
 def _along_one_field(runs: Sequence[ActionRun], field: Field) -> str:
     *earlier, last = runs
     top = f"{last.action} from {field.edge(last.first, earlier[-1].last)}"
-    if len(runs) == 2 and field.key.isdecimal():
+    if len(runs) == 2 and (field.key.isdecimal() or field.key == "rows"):
         return f"by {field.name}, {top}; below that, {earlier[0].action}."
     if len(runs) == 2:
         return f"{top}; below that {field.name}, {earlier[0].action}."

@@ -99,12 +99,15 @@ def _keep_from_text(scores: str) -> Threshold:
 
 
 def check_schedule(policy: Threshold, quantile: Callable[[float], Number]) -> None:
-    """`keep:120,115` is a schedule only where no score comes anywhere near 120,115."""
+    """`keep:120,115` is a schedule where 120,115 is past every score, and 120 or 115 is not short
+    of them all; or where no score comes anywhere near 120,115."""
     text = policy._ambiguous
     if not text:
         return
-    largest = max(abs(float(quantile(level))) for level in (1e-6, 1 - 1e-6))
-    if abs(float(text.replace(",", ""))) <= _FAR_BEYOND * largest:
+    low, high = (float(quantile(level)) for level in (1e-6, 1 - 1e-6))
+    as_one, largest = abs(float(text.replace(",", ""))), max(abs(low), abs(high))
+    fits_as_several = any(low < score <= high for score in policy.scores)
+    if as_one <= (1 if fits_as_several else _FAR_BEYOND) * largest:
         raise _one_or_several(text)
 
 

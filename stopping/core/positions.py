@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from stopping.core.amounts import rounded_between
 from stopping.errors import InputError, suggestion
 from stopping.exact import Vector
 from stopping.formatting import edge_text, in_words
@@ -29,6 +30,8 @@ class Field(NamedTuple):
     name: str
     read: Callable[[Any], object]
     show: Callable[[Any], str] = in_words
+    #: Those that `show` rounds an amount to, if it is one.
+    decimals: int | None = None
 
     def of(self, state: Hashable) -> object:
         """None for a state that has no such field."""
@@ -42,6 +45,10 @@ class Field(NamedTuple):
         """The end of a range, so shown that the next value `beyond` it stays outside."""
         if self.show is in_words and isinstance(value, float | Fraction):
             return edge_text(value, beyond)
+        if self.decimals is not None and isinstance(value, float):
+            sign = 1 if beyond < value else -1
+            short = rounded_between(sign * value, self.decimals, sign * beyond, sign * value)
+            return self.show(sign * Fraction(repr(float(short))))
         return self.show(value)
 
 

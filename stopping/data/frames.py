@@ -1,10 +1,9 @@
 """A pandas or polars column, with the dates that its index or its frame gives it."""
 
+import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from stopping.data.cells import Column
 from stopping.data.dates import is_date, order_by_date
@@ -12,6 +11,8 @@ from stopping.errors import InputError
 from stopping.exact import is_table
 from stopping.formatting import listed
 from stopping.messages import Message
+
+_FROM_A_YEAR = re.compile("(18|19|20|21)[0-9]{2}")
 
 
 class InOrder(NamedTuple):
@@ -23,13 +24,17 @@ class InOrder(NamedTuple):
 def in_date_order(given: Any) -> InOrder:
     """A frame or a pandas Series. One with no dates stays in the order that it has."""
     columns = {name: given[name] for name in given.columns} if is_table(given) else {}
-    dated = {name: _texts(column) for name, column in columns.items() if _holds_dates(column)}
-    if hasattr(given, "iloc") and _holds_dates(given.index):
-        dated["the index"] = _texts(given.index)
+    labels = {name: column for name, column in columns.items() if not _holds_numbers(column)}
+    if hasattr(given, "iloc"):
+        levels = map(given.index.get_level_values, range(given.index.nlevels))
+        for place, level in enumerate(levels):
+            labels[f"the index's level {place}" if place else "the index"] = level
+    dated = {name: _texts(column) for name, column in labels.items() if _holds_dates(column)}
     if len(dated) > 1:
         raise InputError(f"There are dates in {listed(map(str, dated))}. Keep only one of them.")
     values = _only_numbers(columns) if is_table(given) else given
     if not dated:
+        _refuse_times_out_of_order(labels)
         return InOrder(values)
     (texts,) = dated.values()
     cells = Column()
@@ -41,6 +46,25 @@ def in_date_order(given: Any) -> InOrder:
             "month first. Parse them first, as pandas.to_datetime does."
         )
     return InOrder(values.to_numpy()[order.indices], order.moments)
+
+
+def _refuse_times_out_of_order(labels: dict[Any, Any]) -> None:
+    """Years, quarters and durations are not read as dates, but they show a wrong order."""
+    for name, column in labels.items():
+        cells = column.to_list()
+        if not all(isinstance(x, timedelta) or _FROM_A_YEAR.match(str(x)) for x in cells):
+            continue
+        keys = [x if isinstance(x, timedelta) else _numbers_in(str(x)) for x in cells]
+        if keys != sorted(keys):
+            raise InputError(
+                "The rows are not in rising order of {name}, which seems to tell the time. Sort "
+                "them, oldest first; or give the values alone, as a list.",
+                name=name,
+            )
+
+
+def _numbers_in(text: str) -> Any:
+    return list(map(int, re.findall("[0-9]+", text)))
 
 
 def _texts(column: Any) -> tuple[str, ...]:
@@ -56,7 +80,9 @@ def _holds_dates(column: Any) -> bool:
 
 
 def _holds_numbers(column: Any) -> bool:
-    return np.asarray(column).dtype.kind in "iuf"
+    if hasattr(column.dtype, "is_numeric"):  # That of polars.
+        return bool(column.dtype.is_numeric())
+    return column.dtype.kind in "iuf"
 
 
 def _only_numbers(columns: dict[Any, Any]) -> Any:

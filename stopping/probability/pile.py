@@ -15,6 +15,8 @@ from stopping.probability.distribution import Distribution
 from stopping.probability.oriented import Atoms
 
 _PENDING = 500_000
+#: Bins widen in step with the distance, and faster past e to this power times the spread.
+_TAILS = 2
 
 
 class Pile:
@@ -70,20 +72,30 @@ class Pile:
             firsts = np.flatnonzero(np.append(True, apart))
             if len(firsts) <= self.most:
                 return Atoms(values[firsts], np.add.reduceat(chances, firsts))
-            centre = float(np.average(values, weights=chances))
-            spread = float(np.average(np.abs(values - centre), weights=chances))
-            self._centre_and_spread = (
-                centre,
-                max(spread, 1e-9 * float(np.ptp(values[firsts][:: self.most // 2]))),
-            )
+            self._centre_and_spread = _middle_of(values, chances)
         centre, spread = self._centre_and_spread
         gaps = values - centre
-        bins = np.floor(np.arcsinh(gaps / spread) / self.step).astype(int)
+        squeezed = _TAILS * np.arcsinh(np.arcsinh(gaps / spread) / _TAILS)
+        bins = np.floor(squeezed / self.step).astype(int)
         bins -= bins.min()
         totals = np.bincount(bins, chances)
         means = np.bincount(bins, chances * gaps) / np.where(totals > 0, totals, 1)
         self.lost += float(chances @ (gaps - means[bins]) ** 2)
         return Atoms(centre + means[totals > 0], totals[totals > 0])
+
+
+def _middle_of(values: Vector, chances: Vector) -> tuple[float, float]:
+    """The median, and the median distance of other values from it, which no far tail can move."""
+    centre = _median(values, chances)
+    gaps = np.abs(values - centre)
+    is_apart = gaps > 1e-12 * abs(centre)
+    if not is_apart.any():
+        return centre, float(gaps.max())
+    return centre, max(_median(gaps[is_apart], chances[is_apart]), 1e-30 * float(gaps.max()))
+
+
+def _median(values: Vector, chances: Vector) -> float:
+    return float(np.quantile(values, 0.5, weights=chances, method="inverted_cdf"))
 
 
 def blur_of(piles: Iterable[Pile]) -> float:

@@ -29,7 +29,7 @@ RENDERERS = {".html": _html, ".htm": _html, ".pdf": _pdf}
 
 def page_paths(path: PathLike | Iterable[PathLike], inputs: Iterable[str] = ()) -> list[Path]:
     paths = [path] if isinstance(path, str | os.PathLike) else path
-    targets = [checked_path(each, list(RENDERERS)) for each in paths]
+    targets = [checked_path(each, list(RENDERERS)) for each in dict.fromkeys(paths)]
     check_apart(targets, inputs)
     return targets
 

@@ -113,6 +113,10 @@ def test_two_outputs_do_not_share_a_file(refused, line):
     assert "the same file" in refused(line)
 
 
+def test_one_name_given_twice_is_one_report(folder, printed):
+    assert "Wrote x.html" in printed("report d6 --cost 1 --brief -o x.html -o x.html")
+
+
 def test_names_are_checked_before_any_work(refused):
     assert "no folder" in refused("dist 3d6+ --plot new.png --csv nowhere/x.csv")
 
@@ -127,7 +131,12 @@ def test_a_bar_with_thousands_is_no_schedule(refused, printed, scores):
 
 @pytest.mark.parametrize(
     ("source", "scores"),
-    [("d6", (5, 4, 3)), ("d1000", (900, 800)), ("normal(100,15)", (120, 115, 110))],
+    [
+        ("d6", (5, 4, 3)),
+        ("d1000", (900, 800)),
+        ("d1000", (1, 500)),
+        ("normal(100,15)", (120, 115, 110)),
+    ],
 )
 def test_a_real_schedule_reads_back_from_its_name(source, scores):
     problem, policy = st.Reroll(st.load(source), rolls=4), st.keep(*scores)

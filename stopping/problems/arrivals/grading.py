@@ -132,7 +132,7 @@ def _moments(table: Timetable) -> Moments:
     """The unknowns, by places left: the mean and the mean square of the payoff less a mean offer
     for each place, in units of the spread; the rejections; and a constant 1."""
     model, take = table.model, table.model.problem.take
-    places, unit = np.arange(1, take + 1), model.spread
+    places, unit = np.arange(1, take + 1), max(model.spread, model.draw.spread)
     means, squares, counts = (places - 1 + take * block for block in range(3))
     running = -(model.cost + model.decay * places * model.draw.mean) / unit
     is_heavy = not np.isfinite(table.accepted.second).all()

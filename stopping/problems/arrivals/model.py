@@ -61,21 +61,31 @@ class Model:
     def spread(self) -> float:
         """About how much the worth of a place can vary."""
         draw = self.draw
-        moves = abs(self.spent(self.deadline)) + min(self.decay * self.deadline, 1) * draw.size
-        return float(draw.spread + abs(draw.mean - self.fallback) + moves) or 1.0
+        size = abs(draw.mean) + self._reach
+        moves = abs(self.spent(self.deadline)) + min(self.decay * self.deadline, 1) * size
+        return float(self._reach + abs(draw.mean - self.fallback) + moves) or 1.0
+
+    @property
+    def grain(self) -> float:
+        """The scale on which bars are told apart, however far off the fallback is."""
+        return self._usual_gap or self.spread
 
     @cached_property
-    def grain(self) -> float:
-        """The scale on which bars are told apart, however far off the fallback or a rare prize."""
+    def _usual_gap(self) -> float:
+        """Between offers. A rare outcome counts by its chance."""
         draw = self.draw
-        if draw.curve or not draw.spread:
-            return draw.spread or self.spread
-        return min(draw.spread, 8 * float(draw.excess(np.array([draw.mean]))[0])) or draw.spread
+        if draw.curve:
+            return draw.spread
+        return min(draw.spread, 8 * float(draw.excess(np.array([draw.mean]))[0]))
+
+    @property
+    def _reach(self) -> float:
+        """How far from the mean offer the best of them all can lie, on average."""
+        return min(self.draw.spread, self._usual_gap * (1 + self.rate * self.deadline))
 
     def within_reach(self, tolerance: float) -> float:
         """A solver that is asked to see through the rounding of large amounts never ends."""
-        reach = min(self.draw.spread, self.grain * (1 + self.rate * self.deadline))
-        size = self.problem.take * (abs(self.draw.mean) + reach)
+        size = self.problem.take * (abs(self.draw.mean) + self._reach)
         return max(tolerance, float(4 * EPSILON * size / self.grain))
 
     def settled(self, cuts: OfTime, tolerance: float, times: Vector) -> Vector:

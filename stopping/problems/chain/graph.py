@@ -122,7 +122,8 @@ def as_optimum(plan: ChainPlan) -> Optimum:
 
 def positions_of_chain(plan: ChainPlan) -> Positions:
     chain, naming = plan.problem, plan.problem.naming
-    fields = [Field("state", naming.noun, partial(_label_of, chain), naming.label)]
+    label_of = partial(_label_of, chain)
+    fields = [Field("state", naming.noun, label_of, naming.label, naming.amount.decimals)]
     if chain.steps is not None:
         fields.append(Field("step", "step", itemgetter(1)))
     positions = positions_of(as_optimum(plan), naming.noun, tuple(fields))

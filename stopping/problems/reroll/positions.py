@@ -49,7 +49,7 @@ def positions_of(plan: RerollPlan) -> Positions:
         best=best,
         visits=np.ones(len(states)) if visits is None else visits,
         fields=(
-            Field("score", words.score, itemgetter(0), words.amount.in_full),
+            Field("score", words.score, itemgetter(0), words.amount.in_full, words.amount.decimals),
             Field("rerolls", words.rejection.plural, itemgetter(1)),
         ),
         visits_under=visits_under,

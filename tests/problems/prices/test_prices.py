@@ -176,6 +176,7 @@ def dated_frames():
     yield from (frame, as_text, frame.set_index("day"), as_text.set_index("day").price)
     yield frame.assign(day=frame.day.dt.date).set_index("day").price
     yield frame.set_index("day").price.tz_localize("Europe/Paris")
+    yield frame.set_index(["note", "day"]).price
     yield frame.set_index("day").price.to_period("D")
     yield pl.DataFrame({"day": frame.day.dt.date.tolist(), "price": frame.price.tolist()})
 
@@ -185,6 +186,23 @@ def test_a_frame_that_runs_from_newest_to_oldest_is_put_in_date_order(frame):
     problem = st.Prices(frame, steps=2)
     assert problem.history.prices.tolist() == history(0.8, 60).tolist()
     assert not any("gap" in warning for warning in problem.warnings)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        range(1990, 2020),
+        [f"2020-W{week}" for week in range(1, 31)],
+        [f"202401{day:02}" for day in range(1, 31)],
+        pd.to_timedelta(range(30), "D"),
+        pd.MultiIndex.from_product([range(2020, 2025), range(6)]),
+    ],
+)
+def test_times_that_are_no_dates_must_rise(index):
+    series = pd.Series(history(0.8, 30), index)
+    assert st.Prices(series, steps=2).now == series.iloc[-1]
+    with pytest.raises(st.InputError, match="not in rising order"):
+        st.Prices(series.iloc[::-1], steps=2)
 
 
 def test_a_frame_that_could_be_read_in_two_ways_is_refused():
