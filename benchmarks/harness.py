@@ -26,8 +26,9 @@ BASELINE_SECONDS = 0.2
 RELEASE = "8525a26cfd22f52c4aa809c9c6b64dfb0bafed8a"
 
 _TIMED = """
-import json, time
+import gc, json, time
 {setup}
+gc.collect()  # Or the sweep that the imports have made due may fall on the clock.
 started = time.{clock}()
 result = {work}
 seconds = time.{clock}() - started

@@ -10,7 +10,7 @@ expect.set_options(timeout=60_000)
 def tab(browser, server):
     tab = browser.new_page(viewport={"width": 360, "height": 740})
     faults = []
-    tab.on("pageerror", faults.append)
+    tab.on("pageerror", lambda fault: faults.append(fault))
     tab.on("request", lambda r: r.url.startswith((server.address, "blob:")) or faults.append(r.url))
     tab.goto(server.address)
     says(tab, "Keep 79 or more")
