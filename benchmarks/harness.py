@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 REPEATS = 9
 PATIENCE_SECONDS = 25
-#: A target in seconds is for a machine that starts Python and imports numpy in this time.
+#: A target in seconds stretches on a machine that takes longer than this to import numpy.
 BASELINE_SECONDS = 0.2
 #: The commit of version 0.1.0.
 RELEASE = "8525a26cfd22f52c4aa809c9c6b64dfb0bafed8a"
@@ -102,7 +102,7 @@ class Case(NamedTuple):
         """The cells of this case's row, and whether it met its targets."""
         baselines = [Baseline()] if self.seconds < math.inf else []
         ours, *peers = _medians(self.ours, *filter(None, [self.peer]), *baselines)
-        pace = peers.pop().seconds / BASELINE_SECONDS if baselines else 1
+        pace = max(peers.pop().seconds / BASELINE_SECONDS, 1) if baselines else 1
         met = ours.seconds < pace * self.seconds and ours.megabytes < self.megabytes
         cells, targets = [self.name, _time(ours.seconds), "", ""], []
         for peer in peers:
@@ -116,7 +116,7 @@ class Case(NamedTuple):
             elif self.ratio:
                 targets.append("no slower" if self.ratio == 1 else f"{self.ratio:,} times")
         if self.seconds < math.inf:
-            targets.append(f"{_time(self.seconds)} × {pace:.2g}")
+            targets.append(_time(self.seconds) + (f" × {pace:.2f}" if pace > 1 else ""))
         if self.megabytes < math.inf:
             cells[1] += f", {ours.megabytes:.0f} MB"
             targets.append(f"{self.megabytes:,} MB")

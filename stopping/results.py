@@ -22,7 +22,7 @@ from stopping.design.factions import Balance, Faction
 from stopping.problems.arrivals.plan import ArrivalsPlan
 from stopping.problems.chain.plan import ChainPlan
 from stopping.problems.decision.plan import DecisionPlan
-from stopping.problems.duel.grading import DuelEvaluation
+from stopping.problems.duel.evaluation import DuelEvaluation
 from stopping.problems.duel.plan import DuelPlan
 from stopping.problems.learning.plan import LearningPlan
 from stopping.problems.offers.plan import OffersPlan

@@ -69,7 +69,7 @@ def test_text_never_becomes_a_formula_in_a_csv():
 def test_the_optional_libraries_are_never_imported():
     code = (
         "import sys, stopping as st; st.solve(st.Reroll(st.Distribution.from_samples([1, 2])));"
-        "[getattr(st, name) for name in st.__all__];"
+        "[getattr(st, name) for name in [*st.__all__, 'results']];"
         "print({'pandas', 'polars', 'icepool', 'matplotlib', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -11,12 +11,11 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from stopping.core.evaluation import Evaluation
-from stopping.core.mistakes import GameEvaluation, Mistake
+from stopping.core.mistakes import Mistake
 from stopping.core.objectives import Mean
 from stopping.core.policies import Policy
 from stopping.core.protocols import Plan
 from stopping.core.requests import PlayOptions, Simulator
-from stopping.core.words import exactness
 from stopping.engine.graph import Graph
 from stopping.engine.optimum import Optimum, optimise
 from stopping.engine.ordering import node_links
@@ -25,37 +24,15 @@ from stopping.engine.player import simulator_of
 from stopping.engine.playing import Playing, action_named, as_function, read_policy
 from stopping.errors import InputError
 from stopping.exact import Amount, Number, Vector, answer
-from stopping.formatting import percent
 from stopping.probability.distribution import Distribution
+from stopping.problems.duel.evaluation import DuelEvaluation
 from stopping.problems.duel.sides import facing
 from stopping.problems.duel.solving import Solution
-from stopping.report.records import Record, with_fractions
 
 if TYPE_CHECKING:
     from stopping.problems.duel.problem import Duel
 
 _MOST_MISTAKES, _MOST_SHARES = 20, 30
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class DuelEvaluation(GameEvaluation):
-    """Its `mean` is the policy's share when it moves first against its best reply."""
-
-    #: The same when it moves second.
-    second: Number
-    choices: Vector
-
-    def grade_in_words(self, length: str = "") -> str:
-        first, second, best = (
-            percent(share, 4) for share in (self.mean, self.second, self.best_mean)
-        )
-        return (
-            f"Against its best reply, it wins {first} moving first and {second} moving second. "
-            f"The best rule wins {best} moving first. {exactness(self, self.problem.words, True)}"
-        )
-
-    def fields(self) -> Record:
-        return with_fractions(self, "second") | super().fields()
 
 
 def choices_of(duel: Duel, policy: Policy) -> tuple[Vector, str]:

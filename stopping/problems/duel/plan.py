@@ -19,8 +19,6 @@ from stopping.core.words import exactness
 from stopping.errors import InputError, UnsupportedError
 from stopping.exact import Number, Vector, answer
 from stopping.formatting import capital, counted, in_words, percent
-from stopping.problems.duel.grading import match
-from stopping.problems.duel.solving import Solution
 from stopping.report.blocks import Block, Lead
 from stopping.report.records import Record
 
@@ -28,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from stopping.problems.duel.problem import Duel
+    from stopping.problems.duel.solving import Solution
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -163,6 +162,8 @@ class DuelPlan(Charted):
 
 def _visits(solution: Solution, choosing: Vector, options: Vector, chosen: Vector) -> Vector:
     """Of a rule against the best one, moving first and second in turn."""
+    from stopping.problems.duel.grading import match
+
     game, policy = solution.game.in_floats(), solution.policy.copy()
     policy[choosing] = options[chosen]
     first = match(game, policy, solution.policy).visits()

@@ -22,7 +22,7 @@ from stopping.report.blocks import Document
 
 if TYPE_CHECKING:
     from stopping.engine.graph import Graph
-    from stopping.problems.duel.grading import DuelEvaluation
+    from stopping.problems.duel.evaluation import DuelEvaluation
     from stopping.problems.duel.plan import DuelPlan
     from stopping.problems.duel.solving import Solution
 

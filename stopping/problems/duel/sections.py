@@ -11,7 +11,7 @@ from stopping.analysis.decision import Outline, refuse_a_rate, written_up
 from stopping.analysis.position_words import close_calls, pickers
 from stopping.core.requests import ReportOptions
 from stopping.formatting import capital, counted, percent
-from stopping.problems.duel.grading import DuelEvaluation
+from stopping.problems.duel.evaluation import DuelEvaluation
 from stopping.problems.duel.plan import DuelPlan
 from stopping.report.blocks import Block, Document, Section
 

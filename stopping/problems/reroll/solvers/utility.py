@@ -127,7 +127,7 @@ def _far_enough(ledger: _Ledger, reaching: int) -> _Cut:
         agreed = cut.error <= _AGREEMENT * size and cut.sound > max(reaching, horizon // 3)
         if agreed or horizon == model.last:
             return cut
-        horizon = math.ceil(horizon * 1.3)
+        horizon = math.ceil(horizon * (1.7 if horizon < 100 else 1.3))
 
 
 def _cut_at(ledger: _Ledger, horizon: int) -> _Cut:
