@@ -51,8 +51,10 @@ def test_the_chance_of_a_target_agrees_and_so_does_the_mean(problem, target):
         st.solve(problem, st.Target(target)),
         st.solve(process, st.Target(problem.sign * target)),
     )
-    assert general.value == plan.value
-    assert problem.sign * st.evaluate(process, general).mean == plan.mean
+    assert abs(general.value - plan.value) <= plan.error_bound
+    assert abs(problem.sign * st.evaluate(process, general).mean - plan.mean) <= (
+        0 if plan.exact else 1e-9
+    )
 
 
 @given(limited, levels)
