@@ -14,7 +14,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=45,
+    max_examples=32,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -6,6 +6,7 @@ when you add to the product. Never take from one.
 
 import inspect
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -49,10 +50,10 @@ def keys(value, path=""):
     return {found for k, v in value.items() for found in (path + k, *keys(v, f"{path}{k}."))}
 
 
-def made_by(expression):
-    """Each expression in the file makes one kind of result, or names one function."""
+@cache
+def examples():
     d6 = st.dice("d6")
-    examples = {
+    return {
         "d6": d6,
         "reroll": st.Reroll(d6, cost=1, rolls=3),
         "hold": st.Hold("2d3", sum, rolls=2),
@@ -68,7 +69,11 @@ def made_by(expression):
         "log": ROOT / "reports/made-up-playtests.csv",
         "study": ROOT / "reports/icewind.toml",
     }
-    return eval(expression, {name: getattr(st, name) for name in st.__all__} | examples)
+
+
+def made_by(expression):
+    """Each expression in the file makes one kind of result, or names one function."""
+    return eval(expression, {name: getattr(st, name) for name in st.__all__} | examples())
 
 
 def test_every_public_name_and_command_is_recorded():

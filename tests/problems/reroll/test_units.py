@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from pytest import approx
@@ -113,36 +114,35 @@ def test_constraints(seed):
             assert best_or_none(Changed(seed, *change), constraints) == approx(truth, abs=1e-5)
 
 
+@cache
+def figures(unit, zero):
+    def plain(amount):
+        return float(Fraction(amount) / unit - zero)
+
+    d6, d9 = (unit * (st.dice(text) + zero) for text in ("d6", "d9"))
+    cost = unit * Fraction(3, 10)
+    dice = st.Reroll(d9, cost=cost)
+    offers = st.Reroll(stats.norm(float(unit * zero), float(unit)), cost=cost)
+    hold = st.Hold("2d4", lambda hand: unit * (sum(hand) + zero), rolls=None, cost=cost)
+    root = st.Utility(lambda y: math.sqrt(plain(y) + 40), floor=unit * (zero - 30))
+    plans = [
+        *(st.solve(dice, method=method) for method in ("value-iteration", "lp")),
+        *(st.solve(offers, goal) for goal in ("mean", "cvar:0.3", st.CARA(Fraction(1, 2) / unit))),
+        *(st.solve(hold, goal, exact=False) for goal in ("mean", "cvar:0.3", root)),
+        st.solve(dice, root),
+        st.solve(st.Learning([(d6, 1), (d9, 1)], cost=cost, rolls=4), exact=False),
+    ]
+    curve = [plain(x) for point in st.frontier(dice, 0.3, points=3).points for x in point]
+    swept = st.sweep(st.Reroll(d9, rolls=4), cost=(cost, 9 * cost))
+    return [
+        *(plain(plan.value) for plan in plans),
+        *curve,
+        *(r.low / unit for r in swept.ranges),
+    ]
+
+
 @pytest.mark.parametrize(("unit", "zero"), CHANGES)
 def test_the_other_solvers(unit, zero):
-    def figures(unit, zero):
-        def plain(amount):
-            return float(Fraction(amount) / unit - zero)
-
-        d6, d9 = (unit * (st.dice(text) + zero) for text in ("d6", "d9"))
-        cost = unit * Fraction(3, 10)
-        dice = st.Reroll(d9, cost=cost)
-        offers = st.Reroll(stats.norm(float(unit * zero), float(unit)), cost=cost)
-        hold = st.Hold("2d4", lambda hand: unit * (sum(hand) + zero), rolls=None, cost=cost)
-        root = st.Utility(lambda y: math.sqrt(plain(y) + 40), floor=unit * (zero - 30))
-        plans = [
-            *(st.solve(dice, method=method) for method in ("value-iteration", "lp")),
-            *(
-                st.solve(offers, goal)
-                for goal in ("mean", "cvar:0.3", st.CARA(Fraction(1, 2) / unit))
-            ),
-            *(st.solve(hold, goal, exact=False) for goal in ("mean", "cvar:0.3", root)),
-            st.solve(dice, root),
-            st.solve(st.Learning([(d6, 1), (d9, 1)], cost=cost, rolls=4), exact=False),
-        ]
-        curve = [plain(x) for point in st.frontier(dice, 0.3, points=3).points for x in point]
-        swept = st.sweep(st.Reroll(d9, rolls=4), cost=(cost, 9 * cost))
-        return [
-            *(plain(plan.value) for plan in plans),
-            *curve,
-            *(r.low / unit for r in swept.ranges),
-        ]
-
     assert figures(unit, zero) == approx(figures(1, 0), abs=1e-5)
 
 
