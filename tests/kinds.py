@@ -6,6 +6,7 @@ at the top level of this module, which is where pickle looks for them.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 
 import numpy as np
@@ -223,14 +224,13 @@ def decision_tree(cost):
     return Choice((), acting(0.5, 0) | {"peek": peek}, "peek")
 
 
-def history_tree(cost, price=1, step=0):
-    """Each later price is a fresh draw of 1, 2 or 4."""
-    accept = Leaf(price - cost * step, step)
+def draws_tree(take, wait, cost, held=1, step=0):
+    """Each later amount is a fresh draw of 1, 2 or 4. `take` and `wait` name the actions."""
+    taken = Leaf(held - cost * step, step)
     if step == 2:
-        return accept
-    later = evenly(history_tree(cost, drawn, step + 1) for drawn in (1, 2, 4))
-    taken = "accept" if price >= 2 else "reject"
-    return Choice((price, step), {"accept": accept, "reject": later}, taken)
+        return taken
+    later = evenly(draws_tree(take, wait, cost, drawn, step + 1) for drawn in (1, 2, 4))
+    return Choice((held, step), {take: taken, wait: later}, take if held >= 2 else wait)
 
 
 def fresh_draws(states, time, generator):
@@ -239,15 +239,6 @@ def fresh_draws(states, time, generator):
 
 def less_the_cost(states, time):
     return states - COST * time
-
-
-def paths_tree(cost, state=1, step=0):
-    stop = Leaf(state - cost * step, step)
-    if step == 2:
-        return stop
-    later = evenly(paths_tree(cost, drawn, step + 1) for drawn in (1, 2, 4))
-    taken = "stop" if state >= 2 else "continue"
-    return Choice((state, step), {"stop": stop, "continue": later}, taken)
 
 
 def arrivals_tree(cost, slots=200, most=7):
@@ -331,13 +322,13 @@ KINDS = {
     "history": Kind(
         st.Prices([1, 2, 4, 2, 1, 4] * 4, steps=2, now=1, cost=COST, model="independent"),
         keeps_two_or_more,
-        history_tree,
+        partial(draws_tree, "accept", "reject"),
         RISK | {"plot", "csv", "report", "sweep"},
     ),
     "paths": Kind(
         st.Paths(1, fresh_draws, less_the_cost, steps=2),
         keeps_two_or_more,
-        paths_tree,
+        partial(draws_tree, "stop", "continue"),
         {"plot", "csv", "report"},
         tolerance=0.02,
     ),

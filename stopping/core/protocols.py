@@ -116,7 +116,9 @@ class Plan(Result):
 
     @property
     def name(self) -> str:
-        return policy_name(self.objective)
+        if not self.constraints:
+            return policy_name(self.objective)
+        return ", ".join([self.objective.name, *(limit.name for limit in self.constraints)])
 
     @property
     def opening(self) -> str:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 class GraphProblem(Problem[PlanT, GameEvaluation]):
     takes_tables = True
 
+    def default_policies(self) -> list[str]:
+        return ["optimal"]
+
     def playing(self, policy: Policy) -> Playing:
         raise NotImplementedError
 

@@ -10,9 +10,8 @@ import stopping as st
 TITLE = "One turn of Farkle"
 RULES = (
     "Throw six d6, set aside any scoring part, and then bank or throw the rest; when all six have "
-    "scored, you get six fresh dice. A throw with no score loses the turn's points. A 1 is 100 "
-    "and a 5 is 50. Triples are 100 times the face, but three 1s are {three_ones}. Four, five "
-    "and six "
+    "scored, you get six fresh dice. A throw with no score loses the turn's points. A 1 is 100 and "
+    "a 5 is 50. Triples are 100 times the face, but three 1s are {three_ones}. Four, five and six "
     "alike are 1000, 2000 and 3000. A straight, three pairs, or four and a pair are 1500; two "
     "triples are 2500. At {cap} you must bank."
 )

@@ -7,9 +7,8 @@ import stopping as st
 
 TITLE = "Red and black"
 RULES = (
-    "Turn over a shuffled deck of {each} red and {each} black cards one at a time. Each red pays "
-    "1 and "
-    "each black costs 1, and you may stop at any point."
+    "Turn over a shuffled deck of {each} red and {each} black cards one at a time. Each red pays 1 "
+    "and each black costs 1, and you may stop at any point."
 )
 POSITIONS = "A position is the reds and blacks drawn, as in 5,3."
 

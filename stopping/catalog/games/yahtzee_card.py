@@ -11,12 +11,11 @@ from stopping.results import Turn
 TITLE = "A whole game of Yahtzee"
 RULES = (
     "Each turn, throw five d6, reroll any of them up to twice, and fill one of the 13 boxes. A "
-    "total of {threshold} in ones to sixes earns {bonus}. Once the yahtzee box is filled, "
-    "another yahtzee is a "
-    "joker, and earns {extra_yahtzee} if that box holds 50. A forced joker must go in its own "
-    "number's box if "
-    "that is open, and else in a lower box if any is; a free one may go anywhere. Once its own "
-    "number's box is filled, it scores in full as a full house or a straight."
+    "total of {threshold} in ones to sixes earns {bonus}. Once the yahtzee box is filled, another "
+    "yahtzee is a joker, and earns {extra_yahtzee} if that box holds 50. A forced joker must go in "
+    "its own number's box if that is open, and else in a lower box if any is; a free one may go "
+    "anywhere. Once its own number's box is filled, it scores in full as a full house or a "
+    "straight."
 )
 POSITIONS = (
     "A position is the dice, as in 3,3,2,2,6, with the rerolls so far and the filled boxes, "

@@ -12,8 +12,8 @@ TITLE = "A whole game of Yatzy"
 RULES = (
     "Each turn, throw five d6, reroll any of them up to twice, and fill one of the 15 boxes. A "
     "total of {threshold} in ones to sixes earns {bonus}. Pairs and sets score the dice in them, "
-    "and two pairs "
-    "must differ. The small straight, 1 to 5, is 15, and the large, 2 to 6, is 20. A yatzy is 50."
+    "and two pairs must differ. The small straight, 1 to 5, is 15, and the large, 2 to 6, is 20. A "
+    "yatzy is 50."
 )
 POSITIONS = (
     "A position is the dice, as in 3,3,2,2,6, with the rerolls so far and the filled boxes, "

@@ -188,9 +188,6 @@ class Chain(HasRules[ChainPlan]):
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
 
-    def default_policies(self) -> list[str]:
-        return ["optimal"]
-
     def plan_for(self, goal: Goal) -> ChainPlan:
         from stopping.problems.chain.solving import solve_chain
 

@@ -100,9 +100,6 @@ class Learning(HasRules[LearningPlan]):
     def assumptions(self) -> list[str]:
         return list(words.assumptions(self))
 
-    def default_policies(self) -> list[str]:
-        return ["optimal"]
-
     def report(self, goal: Goal, options: ReportOptions) -> tuple[LearningPlan, Document]:
         from stopping.problems.learning.sections import document
         from stopping.problems.process.sections import document as document_by_rules

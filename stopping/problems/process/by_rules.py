@@ -163,9 +163,6 @@ class Solvable(HasRules[PlanT]):
 class ByRules(Solvable[ProcessPlan[ActionT]]):
     """A kind that is nothing but its rules."""
 
-    def default_policies(self) -> list[str]:
-        return ["optimal"]
-
     def plan_for(self, goal: Goal) -> ProcessPlan[ActionT]:
         return self.plan_by_rules(goal)
 

@@ -13,7 +13,6 @@ import numpy as np
 from stopping.core.advice import Advice, Worth
 from stopping.core.constraints import Constraint
 from stopping.core.objectives import Objective
-from stopping.core.policies import policy_name
 from stopping.core.positions import Positions
 from stopping.core.protocols import CLOSE, Plan, PlanT, Result
 from stopping.core.strategy import Charted
@@ -121,12 +120,6 @@ class ProcessPlan(Charted, Generic[ActionT]):
     def as_a(self, kind: type[PlanT]) -> PlanT:
         """The same plan, with a kind's own ways of asking and answering."""
         return kind(**{each.name: getattr(self, each.name) for each in fields(self)})
-
-    @property
-    def name(self) -> str:
-        if not self.constraints:
-            return policy_name(self.objective)
-        return ", ".join([self.objective.name, *(limit.name for limit in self.constraints)])
 
     @cached_property
     def values(self) -> Values:

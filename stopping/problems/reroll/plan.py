@@ -13,7 +13,6 @@ import numpy as np
 from stopping.core.advice import Advice
 from stopping.core.constraints import Constraint
 from stopping.core.objectives import Objective
-from stopping.core.policies import policy_name
 from stopping.core.positions import Positions
 from stopping.core.strategy import Charted
 from stopping.core.words import origin_rules
@@ -66,12 +65,6 @@ class RerollPlan(Charted, Phased):
     shadow_prices: Mapping[str, float] = field(default_factory=dict)
     #: The (lower, upper) bounds on the value after each round of an iterative method.
     bounds: Sequence[tuple[float, float]] = ()
-
-    @property
-    def name(self) -> str:
-        if not self.constraints:
-            return policy_name(self.objective)
-        return ", ".join([self.objective.name, *(limit.name for limit in self.constraints)])
 
     @cached_property
     def decision(self) -> Hashable:
